@@ -50,7 +50,7 @@ const extension = (browser: keyof typeof MANIFESTS): UserConfig => ({
       input: {
         panel: "src/extension/panel.html",
         page: "src/extension/page.html",
-        worker: "src/extension/workbench/worker.ts",
+        worker: "src/worker/worker.ts",
       },
       output: { entryFileNames: ({ name }) => (name === "worker" ? "worker.js" : "assets/[name]-[hash].js") },
     },
@@ -65,7 +65,9 @@ const node: UserConfig = {
     ssr: true,
     target: "node20",
     outDir: "dist/node",
-    rolldownOptions: { input: { cli: "src/cli/main.ts", index: "src/index.ts", scribe: "src/recorder/scribe.ts" } },
+    rolldownOptions: {
+      input: { cli: "src/cli/main.ts", index: "src/index.ts", "recorder-worker": "src/recorder/worker.ts" },
+    },
   },
 };
 

@@ -1,13 +1,13 @@
 import { createReadStream } from "node:fs";
 import { readCapture } from "./capture/file.ts";
 import { Analysis } from "./core/analysis.ts";
-import { type CustomPrices, checkPrices } from "./core/pricing/custom.ts";
-import type { Report } from "./core/report/report.ts";
-import { toUtf8 } from "./core/text/text.ts";
+import { toUtf8 } from "./core/common/text.ts";
+import { type CustomPrices, checkPrices } from "./core/contract/prices.ts";
+import type { Report } from "./core/contract/report.ts";
 
 export { InputError } from "./capture/input-error.ts";
-export type { CustomPrice, CustomPrices } from "./core/pricing/custom.ts";
-export type * from "./core/report/report.ts";
+export type { CustomPrice, CustomPrices } from "./core/contract/prices.ts";
+export type * from "./core/contract/report.ts";
 
 /** The path of a HAR or session file, its bytes, or a parsed HAR. */
 export type Capture = string | URL | Uint8Array | AsyncIterable<Uint8Array> | { log: { entries: unknown[] } };
@@ -16,17 +16,14 @@ export interface Options {
   prices?: CustomPrices;
 }
 
-export interface Result extends Report {
-  /** Parts of the capture that were damaged or cut off, and are in no figure. */
-  notices: string[];
-}
+export type Result = Report;
 
 /** Analyses one capture. Rejects with an InputError if it is neither a HAR nor a session file. */
 export async function analyze(capture: Capture, { prices = {} }: Options = {}): Promise<Result> {
   const analysis = new Analysis({ prices: checkPrices(prices) });
-  const notices: string[] = [];
-  for await (const exchange of readCapture(bytesOf(capture), (notice) => notices.push(notice))) analysis.add(exchange);
-  return { ...analysis.report(), notices };
+  for await (const exchange of readCapture(bytesOf(capture), (notice) => analysis.addNotice(notice)))
+    analysis.add(exchange);
+  return analysis.report();
 }
 
 async function* bytesOf(capture: Capture): AsyncIterable<Uint8Array> {

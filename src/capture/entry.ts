@@ -1,10 +1,10 @@
-import { type Exchange, type Frame, GAPS, type Gap, type Headers } from "../core/exchange.ts";
-import { hasCallPath, isNotInference, looksLikeCall } from "../core/formats/formats.ts";
-import { isCachedContentsPath } from "../core/formats/gemini-caches.ts";
-import type { Body } from "../core/json/body.ts";
-import { Splitter } from "../core/json/splitter.ts";
+import { fromBase64, fromUtf8 } from "../core/common/text.ts";
+import { type Exchange, type Frame, GAPS, type Gap, type Headers } from "../core/contract/exchange.ts";
+import type { Body } from "../core/read/body/body.ts";
+import { Splitter } from "../core/read/body/splitter.ts";
+import { hasCallPath, isNotInference, looksLikeCall } from "../core/read/formats/formats.ts";
+import { isCachedContentsPath } from "../core/read/formats/gemini-caches.ts";
 import { credentialsOf, keepHeaders, keepUrl, maskCredentials } from "../core/secrets.ts";
-import { fromBase64, fromUtf8 } from "../core/text/text.ts";
 import { responseOf } from "./har/response.ts";
 import { timingOf } from "./har/timing.ts";
 import { Twins } from "./har/twins.ts";

@@ -1,5 +1,5 @@
-import type { Exchange } from "../core/exchange.ts";
-import { fromUtf8 } from "../core/text/text.ts";
+import { fromUtf8 } from "../core/common/text.ts";
+import type { Exchange } from "../core/contract/exchange.ts";
 import { concat } from "./chunks.ts";
 import { readHar } from "./har/file.ts";
 import { InputError } from "./input-error.ts";

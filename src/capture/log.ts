@@ -1,5 +1,5 @@
-import type { Exchange } from "../core/exchange.ts";
-import { fromUtf8, toUtf8 } from "../core/text/text.ts";
+import { fromUtf8, toUtf8 } from "../core/common/text.ts";
+import type { Exchange } from "../core/contract/exchange.ts";
 import { type Chunk, ChunkTable, viewOf } from "./chunks.ts";
 import { MAX_BODY } from "./limits.ts";
 

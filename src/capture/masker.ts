@@ -1,5 +1,5 @@
-import type { Body, Piece } from "../core/json/body.ts";
-import { nth } from "../core/lists.ts";
+import { nth } from "../core/common/lists.ts";
+import type { Body, Piece } from "../core/read/body/body.ts";
 import { maskCredentials } from "../core/secrets.ts";
 
 /** Masks credentials in request bodies, looking at each repeated piece once. */

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { type Exchange, GAPS } from "../core/exchange.ts";
-import { tryParse } from "../core/json/scan.ts";
-import { fromUtf8 } from "../core/text/text.ts";
+import { tryParse } from "../core/common/json/scan.ts";
+import { fromUtf8 } from "../core/common/text.ts";
+import { type Exchange, GAPS } from "../core/contract/exchange.ts";
 import { concat } from "./chunks.ts";
 import { InputError } from "./input-error.ts";
 import { MAX_BODY } from "./limits.ts";

@@ -1,7 +1,7 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { InputError } from "../capture/input-error.ts";
-import { type CustomPrices, checkPrices } from "../core/pricing/custom.ts";
-import { percent } from "../core/report/words.ts";
+import { percent } from "../core/common/words.ts";
+import { type CustomPrices, checkPrices } from "../core/contract/prices.ts";
 import { analyze, type Result } from "../index.ts";
 import { oneLine } from "./terminal.ts";
 

@@ -1,8 +1,8 @@
 import { InputError } from "../capture/input-error.ts";
-import { VISIBLE_CAUSES } from "../core/causes/causes.ts";
+import { dollars, plural } from "../core/common/words.ts";
+import { CAUSE_IDS, PATTERN_IDS } from "../core/contract/report.ts";
+import { VISIBLE_CAUSES } from "../core/explain/causes.ts";
 import { affected, rowsById } from "../core/present/affected.ts";
-import { CAUSE_IDS, PATTERN_IDS } from "../core/report/report.ts";
-import { dollars, plural } from "../core/report/words.ts";
 import type { Result } from "../index.ts";
 
 /** Says why a result fails, or nothing if it passes. A gate with no data to judge fails. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { InputError } from "../capture/input-error.ts";
-import { plural } from "../core/report/words.ts";
+import { plural } from "../core/common/words.ts";
 import { LOOPBACK_NAMES } from "../recorder/address.ts";
 import { type Recorder, type RecorderOptions, startRecorder } from "../recorder/recorder.ts";
 import { settingsFor } from "../recorder/settings.ts";
@@ -48,7 +48,7 @@ export async function run(args: string[]): Promise<number> {
     out,
     prices: await readPrices(values.prices),
     port: values.port === undefined ? undefined : portOf(values.port),
-    onNews: (news) => ("row" in news ? console.log(requestLine(news.row)) : console.error(news.notice)),
+    onEvent: (event) => ("row" in event ? console.log(requestLine(event.row)) : console.error(event.notice)),
   });
   console.log(greeting(recorder, upstream, out));
 

@@ -1,8 +1,12 @@
+import { count, dollars, plural } from "../core/common/words.ts";
+import { CAVEATS } from "../core/contract/caveats.ts";
+import type { Excerpt, Finding, Report, RequestReport } from "../core/contract/report.ts";
 import { affected, type RowsById, rowsById } from "../core/present/affected.ts";
 import { reveal } from "../core/present/invisible.ts";
 import {
   byKind,
   cacheCount,
+  describe,
   headlines,
   impact,
   known,
@@ -11,9 +15,6 @@ import {
   recovers,
   verdictText,
 } from "../core/present/wording.ts";
-import { CAVEATS } from "../core/report/caveats.ts";
-import type { Excerpt, Finding, Report, RequestReport } from "../core/report/report.ts";
-import { count, describe, dollars, plural } from "../core/report/words.ts";
 import { hasColour, oneLine, styled, wrapped } from "./terminal.ts";
 
 const MOST_FINDINGS = 12;

@@ -1,29 +1,30 @@
-import { readCall, UnreadableError } from "./call.ts";
-import type { Exchange } from "./exchange.ts";
-import { type CacheOperation, isCachedContentsPath, readCacheOperation } from "./formats/gemini-caches.ts";
-import { compareSteps, viewBlocks } from "./inspect/inspect.ts";
-import type { BlockView, Comparison } from "./inspect/views.ts";
-import { Splitter } from "./json/splitter.ts";
-import { billOf } from "./pricing/bill.ts";
-import type { CustomPrices } from "./pricing/custom.ts";
-import { PRICES_DATE, PRICES_SOURCE, PriceList } from "./pricing/rates.ts";
+import type { Exchange } from "./contract/exchange.ts";
+import type { CustomPrices } from "./contract/prices.ts";
+import type { Overview, Report, RequestReport, Unreadable } from "./contract/report.ts";
+import type { BlockView, Comparison } from "./contract/views.ts";
+import { PRICES_DATE, PRICES_SOURCE, PriceList } from "./providers/prices/rates.ts";
 import { RULES_DATE } from "./providers/table.ts";
+import { Splitter } from "./read/body/splitter.ts";
+import { readCall, UnreadableError } from "./read/call.ts";
+import { type CacheOperation, isCachedContentsPath, readCacheOperation } from "./read/formats/gemini-caches.ts";
+import { CallOrder } from "./relate/call-order.ts";
+import { billOf } from "./report/bill.ts";
 import { explicitCachesOf } from "./report/explicit-caches.ts";
 import { findingsOf } from "./report/findings.ts";
 import { groupsOf } from "./report/groups.ts";
-import type { Overview, Report, RequestReport, Unreadable } from "./report/report.ts";
+import { compareSteps, viewBlocks } from "./report/inspect.ts";
 import { type Judged, rowOf } from "./report/rows.ts";
 import { firstTokenOf, predictionsOf } from "./report/statistics.ts";
 import { totalsOf } from "./report/totals.ts";
-import { Roster } from "./roster.ts";
 import type { Step } from "./step.ts";
 import { Timeline } from "./timeline.ts";
 
 /** One session's analysis. Exchanges may arrive in any order; the work is done when a result is asked for. */
 export class Analysis {
   private readonly splitter = new Splitter();
-  private readonly roster = new Roster();
+  private readonly order = new CallOrder();
   private readonly unreadable: Unreadable[] = [];
+  private readonly notices: string[] = [];
   private readonly cacheOperations: CacheOperation[] = [];
   private timeline = new Timeline();
   private prices: PriceList;
@@ -38,13 +39,18 @@ export class Analysis {
     const { id, entry, startedAt } = exchange;
     const { host, pathname } = new URL(exchange.url);
     try {
-      if (!isCachedContentsPath(pathname)) this.roster.add(readCall(exchange, this.splitter.split(exchange.body)));
+      if (!isCachedContentsPath(pathname)) this.order.add(readCall(exchange, this.splitter.split(exchange.body)));
       else this.cacheOperations.push(...[readCacheOperation(exchange) ?? []].flat());
     } catch (error) {
       const reason =
         error instanceof UnreadableError ? error.message : "The request has a shape that its format does not allow.";
       this.unreadable.push({ id, entry, startedAt, host, reason });
     }
+  }
+
+  /** Records, in a sentence that quotes no captured text, something that the capture lacks. */
+  addNotice(text: string): void {
+    this.notices.push(text);
   }
 
   setPrices(prices: CustomPrices): void {
@@ -69,10 +75,11 @@ export class Analysis {
       findings: findingsOf(session),
       groups: groupsOf(session),
       unreadable: this.unreadable.toSorted((a, b) => a.startedAt - b.startedAt || a.entry - b.entry),
+      notices: [...this.notices],
       explicitCaches: explicitCachesOf(this.cacheOperations, session, this.prices),
       predictions: predictionsOf(session),
       firstToken: firstTokenOf(session),
-      relayed: this.roster.relayed,
+      relayed: this.order.relayed,
       method: { rulesDate: RULES_DATE, pricesDate: PRICES_DATE, pricesSource: PRICES_SOURCE },
     };
   }
@@ -98,15 +105,15 @@ export class Analysis {
   }
 
   private catchUp(): Judged[] {
-    const { calls } = this.roster;
-    const valid = this.roster.takeUnchanged();
+    const { calls } = this.order;
+    const valid = this.order.takeUnchanged();
     if (!this.timeline.rewind(valid)) this.timeline = new Timeline();
     const { steps } = this.timeline;
     this.judged.length = Math.min(this.judged.length, steps.length);
     this.taken = Math.min(this.taken, valid);
 
     for (const call of calls.slice(steps.length)) {
-      this.timeline.append(call, calls.length - steps.length - 1, this.roster.reportsCache(call));
+      this.timeline.append(call, calls.length - steps.length - 1, this.order.reportsCache(call));
     }
     for (const step of steps.slice(this.judged.length)) {
       const bill = billOf(step, this.prices);

@@ -1,19 +1,19 @@
-import { repetitionOf, verdictOf } from "./cache/loss.ts";
-import type { Lookup } from "./cache/model.ts";
-import { predictRead } from "./cache/predict.ts";
-import { estimateTokens } from "./cache/tokens.ts";
-import type { Fault } from "./causes/cause.ts";
-import { diagnose, INFERRED_CAUSES, VISIBLE_CAUSES } from "./causes/causes.ts";
-import { compactionOf } from "./causes/content/history-compacted.ts";
-import { belowMinimum } from "./causes/markers/below-minimum.ts";
-import { tooManyBreakpoints } from "./causes/markers/too-many-breakpoints.ts";
-import type { Alignment } from "./compare/alignment.ts";
-import { changeOf } from "./compare/change.ts";
+import type { Fault } from "./explain/cause.ts";
+import { diagnose, INFERRED_CAUSES, VISIBLE_CAUSES } from "./explain/causes.ts";
+import { compactionOf } from "./explain/content/history-compacted.ts";
+import { belowMinimum } from "./explain/markers/below-minimum.ts";
+import { tooManyBreakpoints } from "./explain/markers/too-many-breakpoints.ts";
 import { shortfallOf } from "./providers/table.ts";
+import type { Alignment } from "./relate/compare/alignment.ts";
+import { changeOf } from "./relate/compare/change.ts";
+import type { Lineage } from "./relate/parents.ts";
+import { continuesThread } from "./relate/threads.ts";
+import { estimateTokens } from "./relate/tokens.ts";
+import { versionOf } from "./relate/versions.ts";
+import { repetitionOf, verdictOf } from "./simulate/loss.ts";
+import type { Lookup } from "./simulate/model.ts";
+import { predictRead } from "./simulate/predict.ts";
 import type { Step } from "./step.ts";
-import type { Lineage } from "./threads/parents.ts";
-import { continuesThread } from "./threads/threads.ts";
-import { versionOf } from "./threads/versions.ts";
 
 /** A call as it meets the session. `thread` is the one that it starts, unless it continues its parent's. */
 export type Arrival = Pick<Step, "call" | "prompt" | "markers" | "usage" | "thread">;

@@ -1,7 +1,7 @@
-import type { Headers } from "./exchange.ts";
-import { CUT, skipSpace, stringEnd } from "./json/scan.ts";
-import { fingerprint } from "./text/hash.ts";
-import { utf8Length } from "./text/text.ts";
+import { fingerprint } from "./common/hash.ts";
+import { CUT, skipSpace, stringEnd } from "./common/json/scan.ts";
+import { utf8Length } from "./common/text.ts";
+import type { Headers } from "./contract/exchange.ts";
 
 /** Headers that choose a cache. An app may use the same value to sign in, so only a fingerprint is kept. */
 export const ROUTING_HEADERS = ["x-session-affinity", "x-session-id", "session_id", "x-grok-conv-id"];

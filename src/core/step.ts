@@ -1,10 +1,10 @@
-import type { Entry, Held } from "./cache/model.ts";
-import type { Tokens } from "./cache/tokens.ts";
-import type { Call } from "./call.ts";
-import type { Fault } from "./causes/cause.ts";
-import type { Counts } from "./formats/usage.ts";
-import type { Marker, Prompt } from "./prompt/prompt.ts";
-import type { Change, Verdict } from "./report/report.ts";
+import type { Change, Verdict } from "./contract/report.ts";
+import type { Fault } from "./explain/cause.ts";
+import type { Call } from "./read/call.ts";
+import type { Counts } from "./read/formats/usage.ts";
+import type { Marker, Prompt } from "./read/prompt/prompt.ts";
+import type { Tokens } from "./relate/tokens.ts";
+import type { Entry, Held } from "./simulate/model.ts";
 
 /** A call in its place in the session, with all that the calls before it reveal. */
 export interface Step {

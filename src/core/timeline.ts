@@ -1,10 +1,10 @@
-import { markersOf } from "./cache/markers.ts";
-import { CacheModel } from "./cache/model.ts";
-import type { Call } from "./call.ts";
-import { Journal } from "./journal.ts";
+import { Journal } from "./common/journal.ts";
 import { judge } from "./judge.ts";
+import type { Call } from "./read/call.ts";
+import { NO_PARENT, Parents } from "./relate/parents.ts";
+import { markersOf } from "./simulate/markers.ts";
+import { CacheModel } from "./simulate/model.ts";
 import type { Step } from "./step.ts";
-import { NO_PARENT, Parents } from "./threads/parents.ts";
 
 /** A request that finishes after more than this many later ones have makes the analysis start over. */
 const UNDO_DEPTH = 128;

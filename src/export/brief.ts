@@ -1,7 +1,7 @@
+import { count } from "../core/common/words.ts";
+import type { Finding } from "../core/contract/report.ts";
 import { affected, type RowsById } from "../core/present/affected.ts";
-import { impact, modelName, recovers } from "../core/present/wording.ts";
-import type { Finding } from "../core/report/report.ts";
-import { count, describe } from "../core/report/words.ts";
+import { describe, impact, modelName, recovers } from "../core/present/wording.ts";
 import { blocks, code, diffBlock, literal } from "./markdown-text.ts";
 
 /** A finding as Markdown, under a heading that the caller gives. */

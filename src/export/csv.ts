@@ -1,8 +1,8 @@
 // The browser build runs in Node too.
 import { stringify } from "csv-stringify/browser/esm/sync";
+import type { Report, RequestReport } from "../core/contract/report.ts";
 import { inert } from "../core/present/inert.ts";
 import { cacheCount } from "../core/present/wording.ts";
-import type { Report, RequestReport } from "../core/report/report.ts";
 
 const COLUMNS: Record<string, (row: RequestReport) => string | number | null | undefined> = {
   number: (row) => row.number,

@@ -1,4 +1,4 @@
-import type { Exchange, Headers } from "../core/exchange.ts";
+import type { Exchange, Headers } from "../core/contract/exchange.ts";
 
 /** A session as HAR 1.2, an entry at a time, since a whole one can exceed the longest string. */
 export function* harParts(exchanges: Iterable<Exchange>): Iterable<string> {

@@ -1,16 +1,16 @@
 import { renderToString } from "preact-render-to-string";
+import { count, plural } from "../core/common/words.ts";
+import type { Report, RequestReport } from "../core/contract/report.ts";
 import { affected, rowsById } from "../core/present/affected.ts";
 import { cacheColumns, figure, groupColumns, requestFigures, unreadableColumns } from "../core/present/columns.ts";
 import { inert } from "../core/present/inert.ts";
 import { methodNotes, omissions } from "../core/present/wording.ts";
-import type { Report, RequestReport } from "../core/report/report.ts";
-import { count, plural } from "../core/report/words.ts";
-import { Chart } from "../ui/figures/chart.tsx";
-import { Findings } from "../ui/figures/findings.tsx";
-import { FirstToken } from "../ui/figures/first-token.tsx";
-import { Bar, Legend, largestInput, ThreadModel, VerdictLabel } from "../ui/figures/request.tsx";
-import { Summary } from "../ui/figures/summary.tsx";
-import { type DrawnColumn, Table } from "../ui/figures/table.tsx";
+import { Chart } from "../figures/chart.tsx";
+import { Findings } from "../figures/findings.tsx";
+import { FirstToken } from "../figures/first-token.tsx";
+import { Bar, Legend, largestInput, ThreadModel, VerdictLabel } from "../figures/request.tsx";
+import { Summary } from "../figures/summary.tsx";
+import { type DrawnColumn, Table } from "../figures/table.tsx";
 import styles from "./html.css?inline";
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";

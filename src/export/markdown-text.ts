@@ -1,7 +1,7 @@
+import type { Excerpt } from "../core/contract/report.ts";
 import type { Column } from "../core/present/columns.ts";
 import { inert } from "../core/present/inert.ts";
 import { reveal } from "../core/present/invisible.ts";
-import type { Excerpt } from "../core/report/report.ts";
 
 /** Inline markup, and what would start a link, a mention or a formula. An underscore inside a word is none. */
 const MARKUP = /[\\`*[\]<>|~&#@]|\$(?!\d)|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi;

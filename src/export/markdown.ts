@@ -1,3 +1,5 @@
+import { count, duration, plural } from "../core/common/words.ts";
+import type { Report, RequestReport } from "../core/contract/report.ts";
 import { rowsById } from "../core/present/affected.ts";
 import {
   type Column,
@@ -16,8 +18,6 @@ import {
   omissions,
   verdictText,
 } from "../core/present/wording.ts";
-import type { Report, RequestReport } from "../core/report/report.ts";
-import { count, duration, plural } from "../core/report/words.ts";
 import { findingText } from "./brief.ts";
 import { blocks, literal, table } from "./markdown-text.ts";
 

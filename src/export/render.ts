@@ -1,13 +1,12 @@
+import type { Report } from "../core/contract/report.ts";
 import { inertJson } from "../core/present/inert.ts";
 import { withoutExcerpts } from "../core/report/private.ts";
-import type { Report } from "../core/report/report.ts";
 import { maskForSharing } from "../core/secrets.ts";
-import type { ReportFormat } from "../ui/host.ts";
 import { csvReport } from "./csv.ts";
 import { htmlReport } from "./html.tsx";
 import { markdownReport } from "./markdown.ts";
 
-export type { ReportFormat };
+export type ReportFormat = "html" | "md" | "json" | "csv";
 
 export interface RenderOptions {
   /** False removes all prompt text. */

@@ -1,6 +1,6 @@
+import { startWorker } from "../worker/client.ts";
 import { LiveCapture } from "./live/capture.ts";
 import { setDark, show } from "./show.ts";
-import { startWorkbench } from "./workbench/client.ts";
 
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const followSystem = () => setDark(dark.matches);
@@ -11,4 +11,4 @@ followSystem();
 const capture = new LiveCapture({ inspecting: false });
 void capture.startStoring();
 
-show({ workbench: startWorkbench(), capture });
+show({ service: startWorker(), capture });

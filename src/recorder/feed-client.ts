@@ -1,6 +1,6 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { LogReader, type LogRecord, SESSION_FILE_HEADER } from "../capture/log.ts";
-import type { Exchange } from "../core/exchange.ts";
+import type { Exchange } from "../core/contract/exchange.ts";
 import { FEED_PATH, LOOPBACK_NAMES } from "./address.ts";
 
 export interface FeedListener {

@@ -5,15 +5,15 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { Feed } from "./feed.ts";
 import { forward, type Keep } from "./forward.ts";
 import { isForFeed, objectionTo, refuse } from "./guard.ts";
-import type { News, Outcome, Session } from "./scribe.ts";
-import { startScribe } from "./scribe-thread.ts";
 import { MAX_HEADER_SIZE, Upstream } from "./upstream.ts";
+import type { Outcome, RecorderEvent, Session } from "./worker.ts";
+import { startWorkerThread } from "./worker-thread.ts";
 
 export interface RecorderOptions extends Session {
   upstream: URL;
   /** 0 takes any free port. */
   port?: number;
-  onNews?: (news: News) => void;
+  onEvent?: (event: RecorderEvent) => void;
 }
 
 export interface Recorder {
@@ -31,14 +31,14 @@ const PATIENCE_MS = 2000;
 export async function startRecorder({
   upstream: target,
   port = 0,
-  onNews = () => {},
+  onEvent = () => {},
   ...session
 }: RecorderOptions): Promise<Recorder> {
   // Clients close idle connections first, so that a call never meets one as it closes.
   const server = createServer({ maxHeaderSize: MAX_HEADER_SIZE, requestTimeout: 0, keepAliveTimeout: 0 });
   await once(server.listen(port, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const starting = startScribe(session, onNews);
+  const starting = startWorkerThread(session, onEvent);
 
   const upstream = new Upstream(target);
   const feed = new Feed();
@@ -51,7 +51,7 @@ export async function startRecorder({
       const record = await (await starting).store(call());
       if (record) feed.publish(record);
     } catch (error) {
-      onNews({ notice: `A call passed and could not be recorded: ${(error as Error).message}` });
+      onEvent({ notice: `A call passed and could not be recorded: ${(error as Error).message}` });
     }
   };
 
@@ -66,7 +66,7 @@ export async function startRecorder({
   });
   server.on("connect", (_, socket) => socket.on("error", () => {}).end("HTTP/1.1 405 Method Not Allowed\r\n\r\n"));
 
-  const scribe = await starting.catch((error) => {
+  const recording = await starting.catch((error) => {
     server.close().closeAllConnections();
     throw error;
   });
@@ -79,7 +79,7 @@ export async function startRecorder({
       await Promise.all([...underWay].map((response) => once(response.destroy(), "close")));
       await nextTurn();
       try {
-        return await scribe.finish();
+        return await recording.finish();
       } finally {
         await withinPatience(feed.end());
         server.closeAllConnections();

@@ -1,8 +1,8 @@
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
-import type { CustomPrices } from "../core/pricing/custom.ts";
-import type { Totals } from "../core/report/report.ts";
+import type { CustomPrices } from "../core/contract/prices.ts";
+import type { Totals } from "../core/contract/report.ts";
 import type { Batch } from "./batch.ts";
-import { announce } from "./news.ts";
+import { announce } from "./events.ts";
 
 const NAME = "coldbyte";
 

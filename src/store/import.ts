@@ -1,5 +1,5 @@
 import { type LogRecord, LogWriter } from "../capture/log.ts";
-import type { Exchange } from "../core/exchange.ts";
+import type { Exchange } from "../core/contract/exchange.ts";
 import { type Batch, toBatch } from "./batch.ts";
 import { appendBatches } from "./sessions.ts";
 

@@ -1,6 +1,6 @@
-import type { CustomPrices } from "../core/pricing/custom.ts";
+import type { CustomPrices } from "../core/contract/prices.ts";
 import { withDatabase } from "./database.ts";
-import { announce } from "./news.ts";
+import { announce } from "./events.ts";
 
 export async function readPrices(): Promise<CustomPrices> {
   return (await withDatabase((database) => database.get("settings", "prices"))) ?? {};

@@ -1,6 +1,6 @@
 import type { LogRecord } from "../capture/log.ts";
 import { type Batch, recordsOf } from "./batch.ts";
-import { announce, listen } from "./news.ts";
+import { announce, listen } from "./events.ts";
 import { queue } from "./queue.ts";
 import { readBatches } from "./sessions.ts";
 
@@ -26,8 +26,8 @@ export class SessionReader {
   constructor(id: string, consumer: LogConsumer) {
     this.#id = id;
     this.#consumer = consumer;
-    this.#stopListening = listen((news) => {
-      if (news.type === "batch" && news.session.id === id) void this.#receive([news.batch]);
+    this.#stopListening = listen((event) => {
+      if (event.type === "batch" && event.session.id === id) void this.#receive([event.batch]);
     });
   }
 

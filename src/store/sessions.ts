@@ -1,8 +1,8 @@
-import type { Totals } from "../core/report/report.ts";
+import type { Totals } from "../core/contract/report.ts";
 import type { Batch } from "./batch.ts";
 import { type SessionHead, type StoredSession, withDatabase } from "./database.ts";
+import { announce } from "./events.ts";
 import { recordingIds } from "./locks.ts";
-import { announce } from "./news.ts";
 
 const batchesOf = (sessionId: string, from = 0) => IDBKeyRange.bound([sessionId, from], [sessionId, Infinity]);
 

@@ -1,9 +1,9 @@
 import { type LogRecord, LogWriter } from "../capture/log.ts";
-import type { Exchange } from "../core/exchange.ts";
+import type { Exchange } from "../core/contract/exchange.ts";
 import { type Batch, toBatch } from "./batch.ts";
 import type { SessionHead } from "./database.ts";
+import { announce, listen, type StoreEvent } from "./events.ts";
 import { holdSession } from "./locks.ts";
-import { announce, listen, type News } from "./news.ts";
 import { queue } from "./queue.ts";
 import { appendBatches } from "./sessions.ts";
 
@@ -34,7 +34,7 @@ export class SessionWriter {
     const finished = new Promise<void>((resolve) => {
       this.#finish = resolve;
     });
-    void finished.then(listen((news) => this.#hear(news)));
+    void finished.then(listen((event) => this.#hear(event)));
     void this.#inTurn(() => holdSession(head.id, finished));
   }
 
@@ -49,9 +49,9 @@ export class SessionWriter {
     this.#flush();
   }
 
-  #hear(news: News): void {
-    if (news.type === "removed") this.#flush();
-    if (news.type === "reading" && news.sessionId === this.#head.id) {
+  #hear(event: StoreEvent): void {
+    if (event.type === "removed") this.#flush();
+    if (event.type === "reading" && event.sessionId === this.#head.id) {
       void this.#inTurn(async () => {
         for (const batch of this.#held) this.#announce(batch, false);
       });

@@ -1,20 +1,21 @@
-import type { Exchange, Frame } from "../core/exchange.ts";
-import type { BlockView, Comparison } from "../core/inspect/views.ts";
-import type { CustomPrices } from "../core/pricing/custom.ts";
-import type { Overview, RequestReport, Totals } from "../core/report/report.ts";
+import type { Exchange, Frame } from "../core/contract/exchange.ts";
+import type { CustomPrices } from "../core/contract/prices.ts";
+import type { Overview, RequestReport, Totals } from "../core/contract/report.ts";
+import type { BlockView, Comparison } from "../core/contract/views.ts";
+import type { ReportFormat } from "../export/render.ts";
+
+export type { ReportFormat };
 
 /** All that the UI knows of where it runs. */
 export interface Host {
-  workbench: Workbench;
+  service: SessionService;
   capture: Capture;
   /** Opens a frame in Sources. Absent where the browser cannot. */
   openSource?: (frame: Frame) => void;
 }
 
-export type ReportFormat = "html" | "md" | "json" | "csv";
-
 /** Stored sessions and their analysis. Runs off the panel's thread; failures reject with words for the user. */
-export interface Workbench {
+export interface SessionService {
   /** Opens a session, closing the one before, and follows it as it grows. */
   open(sessionId: string, onUpdate: (update: Update) => void): Promise<void>;
   details(id: string): Promise<Details>;

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { Summary } from "./figures/summary.tsx";
+import { Summary } from "../figures/summary.tsx";
 import { usePanel } from "./state/panel.ts";
 import { Banners } from "./toolbar/banners.tsx";
 import { Dialogs } from "./toolbar/dialogs.tsx";

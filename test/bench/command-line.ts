@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { builtPath } from "../../src/built.ts";
-import { median } from "../../src/core/lists.ts";
+import { median } from "../../src/core/common/lists.ts";
 import { agentRun, agentRuns, manyThreads, restampedRun, writeHar } from "./sessions.ts";
 
 const BASELINE = `const har = JSON.parse(require("node:fs").readFileSync(process.argv[1], "utf8"));

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { median } from "../../src/core/lists.ts";
+import { median } from "../../src/core/common/lists.ts";
 import { launch, until } from "../support/devtools.ts";
 import {
   click,

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { builtPath } from "../../src/built.ts";
-import { median } from "../../src/core/lists.ts";
+import { median } from "../../src/core/common/lists.ts";
 import { until } from "../support/until.ts";
 
 const ROUNDS = 60;

@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { volatileValue } from "../../src/core/causes/content/volatile-value.ts";
+import { dollars, duration } from "../../src/core/common/words.ts";
+import { volatileValue } from "../../src/core/explain/content/volatile-value.ts";
+import { NO_PARENT, Parents } from "../../src/core/relate/parents.ts";
 import { withoutExcerpts } from "../../src/core/report/private.ts";
-import { dollars, duration } from "../../src/core/report/words.ts";
-import { NO_PARENT, Parents } from "../../src/core/threads/parents.ts";
 import { APIS, scenario } from "../support/scenario.ts";
 
 const MINUTE = 60_000;

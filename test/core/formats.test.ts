@@ -1,8 +1,8 @@
 import { EventStreamCodec } from "@smithy/eventstream-codec";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { FORMATS } from "../../src/core/formats/formats.ts";
-import { answerOf } from "../../src/core/inspect/answer.ts";
+import { answerOf } from "../../src/core/read/answer.ts";
+import { FORMATS } from "../../src/core/read/formats/formats.ts";
 import { holds } from "../support/properties.ts";
 import { APIS, analysisOf, entryOf, exchangesOf, reportOf, START } from "../support/scenario.ts";
 

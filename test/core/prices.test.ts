@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { PRICES_SOURCE } from "../../src/core/pricing/rates.ts";
+import { PRICES_SOURCE } from "../../src/core/providers/prices/rates.ts";
 import { APIS, entryOf, reportOf, START } from "../support/scenario.ts";
 
 const messages = [{ role: "user", content: "Hi" }];

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Analysis } from "../../src/core/analysis.ts";
-import { spansOf } from "../../src/core/compare/spans.ts";
-import { Splitter } from "../../src/core/json/splitter.ts";
+import { Splitter } from "../../src/core/read/body/splitter.ts";
+import { spansOf } from "../../src/core/relate/compare/spans.ts";
 import { awkwardText, damaged, holds, respell } from "../support/properties.ts";
 import { APIS, analysisOf, entryOf, exchangesOf, reportOf, scenario, writer } from "../support/scenario.ts";
 

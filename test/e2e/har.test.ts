@@ -6,7 +6,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { ensureBrowser } from "../../src/cli/browser/install.ts";
 import { LOOPBACK_ONLY } from "../../src/cli/browser/launch.ts";
 import { playDemo } from "../../src/cli/play-demo.ts";
-import { CAVEATS } from "../../src/core/report/caveats.ts";
+import { CAVEATS } from "../../src/core/contract/caveats.ts";
 import { BROWSER_PACE, coldbyte, scratch, standIn } from "../recorder/support.ts";
 import { launch } from "../support/devtools.ts";
 import { firefoxPath, inspectInFirefox } from "../support/firefox.ts";

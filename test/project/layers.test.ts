@@ -12,15 +12,17 @@ const ARROWS = {
   core: [],
   capture: ["core"],
   store: ["core", "capture"],
-  ui: ["core", "export"],
-  export: ["core", "capture", "ui"],
-  recorder: ["core", "capture", "export"],
+  figures: ["core"],
+  export: ["core", "capture", "figures"],
+  ui: ["core", "figures", "export"],
+  recorder: ["core", "capture"],
+  worker: ["core", "capture", "store", "export", "ui"],
   demo: ["recorder"],
-  extension: ["core", "capture", "store", "ui", "export", "recorder"],
+  extension: ["core", "capture", "store", "worker", "ui", "recorder"],
   cli: ["core", "capture", "export", "recorder", "demo"],
 };
 const LAYERS = Object.keys(ARROWS);
-const RUN_IN_BROWSER = ["core", "capture", "store", "ui", "export", "extension"];
+const RUN_IN_BROWSER = ["core", "capture", "store", "figures", "export", "ui", "worker", "extension"];
 const IMPURE = ["document.title", "window.name", "fetch('')", "process.env", "Buffer.from('')", "performance.now()"];
 const UNREPEATABLE = ["Date.now()", "new Date()", "Math.random()"];
 

@@ -214,7 +214,7 @@ test("what is not inference passes and is not recorded", async () => {
   expect((await send(recorder.url, { method: "HEAD", path: "/", body: "" })).status).toBe(200);
   expect((await send(recorder.url, { path: "/v1/messages/count_tokens" })).text).toBe("{}");
   expect(await recorder.exchanges()).toEqual([]);
-  expect(recorder.news).toEqual([]);
+  expect(recorder.events).toEqual([]);
 });
 
 test("closing keeps what there is of a call under way", async () => {

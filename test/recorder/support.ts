@@ -45,12 +45,12 @@ export async function readExchanges(path) {
 /** A recorder in this process. */
 export async function recordFrom(upstream) {
   const out = join(scratch(), "session.jsonl");
-  const news = [];
-  const recorder = await startRecorder({ upstream: new URL(upstream), out, onNews: (item) => news.push(item) });
+  const events = [];
+  const recorder = await startRecorder({ upstream: new URL(upstream), out, onEvent: (item) => events.push(item) });
   let closing: ReturnType<typeof recorder.close> | undefined;
   const close = () => (closing ??= recorder.close());
   onTestFinished(close);
-  return { ...recorder, out, news, close, exchanges: () => readExchanges(out) };
+  return { ...recorder, out, events, close, exchanges: () => readExchanges(out) };
 }
 
 /** The built command, as a process. `wrapper` is a command that runs it. */

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { spansOf } from "../../src/core/compare/spans.ts";
 import { reveal } from "../../src/core/present/invisible.ts";
+import { spansOf } from "../../src/core/relate/compare/spans.ts";
 import { piecesOf } from "../../src/ui/details/diff/pieces.ts";
 import { find } from "../../src/ui/text/find.ts";
 

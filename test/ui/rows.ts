@@ -1,4 +1,4 @@
-import type { RequestReport } from "../../src/core/report/report.ts";
+import type { RequestReport } from "../../src/core/contract/report.ts";
 
 /** A plain hit, with the given fields in place of its own. */
 export const row = (number: number, fields: Partial<RequestReport> = {}): RequestReport => ({

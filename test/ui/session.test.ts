@@ -8,7 +8,7 @@ function start() {
   const send = {};
   const host = {
     capture: { watch: (onChange) => onChange({ sessionId: "live" }) },
-    workbench: {
+    service: {
       watchSessions: async () => {},
       open: async (id, onUpdate) => {
         if (id === "broken") throw new Error("The store is closed.");

@@ -1,5 +1,5 @@
-import type { Exchange } from "../../core/exchange.ts";
-import { tryParse } from "../../core/json/scan.ts";
+import { tryParse } from "../../core/common/json/scan.ts";
+import type { Exchange } from "../../core/contract/exchange.ts";
 import { EntryReader } from "../entry.ts";
 import { InputError } from "../input-error.ts";
 import { HarScanner, type ScannedEntry } from "./scanner.ts";

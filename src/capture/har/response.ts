@@ -1,5 +1,5 @@
-import type { Exchange, Gap } from "../../core/exchange.ts";
-import { fromBase64, fromUtf8 } from "../../core/text/text.ts";
+import { fromBase64, fromUtf8 } from "../../core/common/text.ts";
+import type { Exchange, Gap } from "../../core/contract/exchange.ts";
 import { MAX_BODY } from "../limits.ts";
 import type { Entry } from "./types.ts";
 

@@ -1,5 +1,5 @@
-import { tryParse } from "../../core/json/scan.ts";
-import { fromUtf8, toUtf8 } from "../../core/text/text.ts";
+import { tryParse } from "../../core/common/json/scan.ts";
+import { fromUtf8, toUtf8 } from "../../core/common/text.ts";
 import { type Chunk, ChunkTable, concat, MAX_CHUNK, viewOf } from "../chunks.ts";
 import { MAX_BODY, MAX_REMEMBERED } from "../limits.ts";
 

@@ -1,7 +1,7 @@
-import type { Timing } from "../../core/exchange.ts";
-import { decodeReply } from "../../core/formats/formats.ts";
-import { tryParse } from "../../core/json/scan.ts";
-import { sum } from "../../core/lists.ts";
+import { tryParse } from "../../core/common/json/scan.ts";
+import { sum } from "../../core/common/lists.ts";
+import type { Timing } from "../../core/contract/exchange.ts";
+import { decodeReply } from "../../core/read/formats/formats.ts";
 import type { Entry } from "./types.ts";
 
 /** HAR writes -1 for what it does not know. */

@@ -1,4 +1,4 @@
-import { fingerprint } from "../../core/text/hash.ts";
+import { fingerprint } from "../../core/common/hash.ts";
 import type { Entry } from "./types.ts";
 
 interface Half {

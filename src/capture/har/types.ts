@@ -1,4 +1,4 @@
-import type { Exchange, Gap } from "../../core/exchange.ts";
+import type { Exchange, Gap } from "../../core/contract/exchange.ts";
 
 export interface Header {
   name: string;

@@ -1,4 +1,4 @@
-import { tryParse } from "../../core/json/scan.ts";
+import { tryParse } from "../../core/common/json/scan.ts";
 import type { Entry } from "./types.ts";
 
 interface Frame {

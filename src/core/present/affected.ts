@@ -1,5 +1,5 @@
-import type { Finding, RequestReport } from "../report/report.ts";
-import { count } from "../report/words.ts";
+import { count } from "../common/words.ts";
+import type { Finding, RequestReport } from "../contract/report.ts";
 
 const MOST_NAMED = 20;
 

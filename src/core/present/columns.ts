@@ -1,5 +1,5 @@
-import type { ExplicitCache, Group, RequestReport, Totals, Unreadable } from "../report/report.ts";
-import { count, dollars, duration, percent } from "../report/words.ts";
+import { count, dollars, duration, percent } from "../common/words.ts";
+import type { ExplicitCache, Group, RequestReport, Totals, Unreadable } from "../contract/report.ts";
 import { cacheCount, known, modelName, totalInput } from "./wording.ts";
 
 /** One definition of a table serves the panel, HTML and Markdown. */

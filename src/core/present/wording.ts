@@ -1,6 +1,19 @@
-import { CAVEATS } from "../report/caveats.ts";
-import type { Finding, Overview, RequestReport, Totals } from "../report/report.ts";
-import { count, dollars, percent, plural, VERDICTS } from "../report/words.ts";
+import { count, dollars, percent, plural } from "../common/words.ts";
+import { CAVEATS } from "../contract/caveats.ts";
+import type { Explanation, Finding, Overview, RequestReport, Totals, Verdict } from "../contract/report.ts";
+
+export const VERDICTS: Record<Verdict, string> = {
+  failed: "Failed",
+  unknown: "Unknown",
+  uncacheable: "Too short to cache",
+  first: "First in thread",
+  miss: "Miss",
+  hit: "Hit",
+};
+
+/** "The system prompt contains the time (10:00:00 → 10:01:12)." */
+export const describe = ({ what, quote }: Explanation): string =>
+  quote ? `${what.replace(/\.$/, "")} (${quote}).` : what;
 
 /** Formats a figure that may not be known; `missing` defaults to the dash that tables use. */
 export const known = <T>(value: T | null | undefined, format: (value: T) => string, missing = "–"): string =>

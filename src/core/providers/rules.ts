@@ -1,4 +1,4 @@
-import type { Section } from "../prompt/prompt.ts";
+import type { Section } from "../read/prompt/prompt.ts";
 
 /** How one provider's cache behaves for one model. */
 export interface Rules {

@@ -1,8 +1,8 @@
-import type { CacheOperation } from "../formats/gemini-caches.ts";
-import { groupBy } from "../lists.ts";
-import { storageRate } from "../pricing/corrections.ts";
-import type { PriceList } from "../pricing/rates.ts";
-import type { ExplicitCache } from "./report.ts";
+import { groupBy } from "../common/lists.ts";
+import type { ExplicitCache } from "../contract/report.ts";
+import { storageRate } from "../providers/prices/corrections.ts";
+import type { PriceList } from "../providers/prices/rates.ts";
+import type { CacheOperation } from "../read/formats/gemini-caches.ts";
 import type { Judged } from "./rows.ts";
 
 const HOUR = 3_600_000;

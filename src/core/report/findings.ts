@@ -1,10 +1,10 @@
-import type { Fault, Remedy } from "../causes/cause.ts";
-import { groupBy, sumKnown } from "../lists.ts";
+import { groupBy, sumKnown } from "../common/lists.ts";
+import { dollars } from "../common/words.ts";
+import type { Finding } from "../contract/report.ts";
+import type { Fault, Remedy } from "../explain/cause.ts";
 import { PATTERNS } from "./patterns/patterns.ts";
 import { type Affected, addBreakpoints, changeLifetime, keepHistory, keepPrefix, type Saving } from "./replay.ts";
-import type { Finding } from "./report.ts";
 import type { Judged } from "./rows.ts";
-import { dollars } from "./words.ts";
 
 const KINDS: Finding["kind"][] = ["fix", "pattern", "unavoidable"];
 

@@ -1,5 +1,5 @@
-import { getOrAdd, groupBy } from "../lists.ts";
-import type { Group } from "./report.ts";
+import { getOrAdd, groupBy } from "../common/lists.ts";
+import type { Group } from "../contract/report.ts";
 import type { Judged } from "./rows.ts";
 import { totalsOf } from "./totals.ts";
 

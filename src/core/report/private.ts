@@ -1,4 +1,4 @@
-import type { Report } from "./report.ts";
+import type { Report } from "../contract/report.ts";
 
 /** The report with no prompt text at all. */
 export const withoutExcerpts = <T extends Report>(report: T): T =>

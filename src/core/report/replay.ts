@@ -1,11 +1,11 @@
-import { isLong } from "../cache/markers.ts";
-import { isExpired, isUsable } from "../cache/model.ts";
-import { readable } from "../cache/predict.ts";
-import type { Fault } from "../causes/cause.ts";
-import { type Counts, inputOf } from "../formats/usage.ts";
-import { nth } from "../lists.ts";
-import { type TokenPrices, valueOfReading } from "../pricing/bill.ts";
+import { nth } from "../common/lists.ts";
+import type { Fault } from "../explain/cause.ts";
+import { type Counts, inputOf } from "../read/formats/usage.ts";
+import { isLong } from "../simulate/markers.ts";
+import { isExpired, isUsable } from "../simulate/model.ts";
+import { readable } from "../simulate/predict.ts";
 import type { Step } from "../step.ts";
+import { type TokenPrices, valueOfReading } from "./bill.ts";
 import type { Judged } from "./rows.ts";
 
 /**

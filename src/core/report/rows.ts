@@ -1,7 +1,7 @@
-import { inputOf } from "../formats/usage.ts";
-import { type Bill, valueOfReading } from "../pricing/bill.ts";
+import type { Caveat, RequestReport } from "../contract/report.ts";
+import { inputOf } from "../read/formats/usage.ts";
 import type { Step } from "../step.ts";
-import type { Caveat, RequestReport } from "./report.ts";
+import { type Bill, valueOfReading } from "./bill.ts";
 
 /** A request with its price and its row. */
 export interface Judged {

@@ -1,6 +1,6 @@
-import { median } from "../lists.ts";
+import { median } from "../common/lists.ts";
+import type { Overview, Verdict } from "../contract/report.ts";
 import { shortfallOf } from "../providers/table.ts";
-import type { Overview, Verdict } from "./report.ts";
 import type { Judged } from "./rows.ts";
 
 /** A prediction is right within the provider's normal shortfall, or this share where that is more. */

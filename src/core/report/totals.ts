@@ -1,6 +1,6 @@
-import { inputOf } from "../formats/usage.ts";
-import { sum, sumKnown } from "../lists.ts";
-import type { RequestReport, Totals } from "./report.ts";
+import { sum, sumKnown } from "../common/lists.ts";
+import type { RequestReport, Totals } from "../contract/report.ts";
+import { inputOf } from "../read/formats/usage.ts";
 
 export function totalsOf(rows: RequestReport[]): Totals {
   const count = (test: (row: RequestReport) => boolean) => sum(rows, (row) => (test(row) ? 1 : 0));

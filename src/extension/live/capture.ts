@@ -1,10 +1,10 @@
 import { type Entry, EntryReader } from "../../capture/entry.ts";
-import type { Exchange } from "../../core/exchange.ts";
+import type { Exchange } from "../../core/contract/exchange.ts";
+import { coalesce, Pace } from "../../store/pace.ts";
 import { SessionWriter, type Unsaved } from "../../store/writer.ts";
 import type { Capture, CaptureState } from "../../ui/host.ts";
-import { coalesce, Pace } from "../pace.ts";
+import { CallBuffer } from "./call-buffer.ts";
 import { RecorderLink } from "./recorder-link.ts";
-import { WaitingRoom } from "./waiting-room.ts";
 
 /** A window's live session. Nothing reaches the disk before `startStoring`. */
 export class LiveCapture implements Capture {
@@ -18,7 +18,7 @@ export class LiveCapture implements Capture {
   );
   readonly #notifySoon = coalesce(() => this.#change({}), 250);
   #onChange?: (state: CaptureState) => void;
-  #waiting: WaitingRoom | null = new WaitingRoom();
+  #waiting: CallBuffer | null = new CallBuffer();
   #writer: SessionWriter | null = null;
   /** By session, since unsaved calls outlast Clear. */
   readonly #unsaved = new Map<string, Unsaved>();

@@ -1,6 +1,6 @@
 import browser from "webextension-polyfill";
 import type { Entry } from "../../capture/entry.ts";
-import { sleep } from "../pace.ts";
+import { sleep } from "../../store/pace.ts";
 import type { LiveCapture } from "./capture.ts";
 import { fillResponse, type Sighting, sightingsOf } from "./network-log.ts";
 

@@ -1,4 +1,4 @@
-import type { Exchange } from "../../core/exchange.ts";
+import type { Exchange } from "../../core/contract/exchange.ts";
 import { followFeed } from "../../recorder/feed-client.ts";
 import type { CaptureState } from "../../ui/host.ts";
 

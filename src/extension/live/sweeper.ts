@@ -1,7 +1,7 @@
 import browser from "webextension-polyfill";
 import { type Entry, mayBeCall } from "../../capture/entry.ts";
 import { isAnswered } from "../../capture/har/websocket.ts";
-import { sleep } from "../pace.ts";
+import { sleep } from "../../store/pace.ts";
 import type { Network } from "./network.ts";
 import { fillResponse, readLog, type Sighting, sightingsOf } from "./network-log.ts";
 

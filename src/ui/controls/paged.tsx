@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { count } from "../../core/report/words.ts";
+import { count } from "../../core/common/words.ts";
 
 interface Props<T> {
   items: T[];

@@ -1,4 +1,4 @@
-import { count } from "../../core/report/words.ts";
+import { count } from "../../core/common/words.ts";
 import { IconButton } from "./buttons.tsx";
 
 export const wrapped = (index: number, total: number): number => (total ? (index + total) % total : 0);

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { BlockView, Range } from "../../core/inspect/views.ts";
+import { count } from "../../core/common/words.ts";
+import type { BlockView, Range } from "../../core/contract/views.ts";
 import { size } from "../../core/present/wording.ts";
-import { count } from "../../core/report/words.ts";
-import { Line } from "../text/lines.tsx";
+import { Line } from "../../figures/lines.tsx";
 import { TextWindow } from "../text/window.tsx";
 
 const KINDS: Partial<Record<BlockView["kind"], string>> = {

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { RequestReport } from "../../core/report/report.ts";
+import type { RequestReport } from "../../core/contract/report.ts";
 import { IconButton } from "../controls/buttons.tsx";
 import { Problem } from "../controls/dialog.tsx";
 import { useLoad } from "../controls/load.ts";
@@ -26,11 +26,11 @@ export function RequestDetails({ row, onClose }: { row: RequestReport; onClose: 
   const [chosen, setChosen] = useState<{ id: string; againstId: string } | null>(null);
   const againstId = chosen?.id === row.id ? chosen.againstId : row.parentId;
   const against = againstId === null ? undefined : session.byId.value.get(againstId);
-  const comparison = useLoad(() => against && host.workbench.compare(row.id, against.id), [row.id, against?.id]);
+  const comparison = useLoad(() => against && host.service.compare(row.id, against.id), [row.id, against?.id]);
   // A diff needs no second copy of a large body.
   const wanted = (tab !== "diff" || !against || row.verdict === "failed") && tab !== "usage";
   const { value: details, error } = useLoad(
-    () => (wanted ? host.workbench.details(row.id) : undefined),
+    () => (wanted ? host.service.details(row.id) : undefined),
     [row.id, wanted],
   );
 

@@ -1,6 +1,6 @@
 import type { ComponentChild } from "preact";
-import { CAVEATS } from "../../core/report/caveats.ts";
-import type { Caveat } from "../../core/report/report.ts";
+import { CAVEATS } from "../../core/contract/caveats.ts";
+import type { Caveat } from "../../core/contract/report.ts";
 import { ConnectButton } from "../toolbar/recorder-dialog.tsx";
 
 /** Named values under a heading; those that are null are left out. */

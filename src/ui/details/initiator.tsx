@@ -1,6 +1,6 @@
-import type { Exchange, Frame } from "../../core/exchange.ts";
+import type { Exchange, Frame } from "../../core/contract/exchange.ts";
+import { Table } from "../../figures/table.tsx";
 import { Page } from "../controls/tabs.tsx";
-import { Table } from "../figures/table.tsx";
 import { usePanel } from "../state/panel.ts";
 import { Empty } from "../views/empty.tsx";
 

@@ -1,10 +1,10 @@
 import { useMemo, useState } from "preact/hooks";
-import { count, plural } from "../../core/report/words.ts";
+import { count, plural } from "../../core/common/words.ts";
+import { Line } from "../../figures/lines.tsx";
 import { Paged } from "../controls/paged.tsx";
 import { Page } from "../controls/tabs.tsx";
 import type { Details } from "../host.ts";
 import { find, matchCount } from "../text/find.ts";
-import { Line } from "../text/lines.tsx";
 import { TextWindow } from "../text/window.tsx";
 import { Block } from "./block.tsx";
 

@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
-import type { Exchange } from "../../core/exchange.ts";
-import { count } from "../../core/report/words.ts";
+import { count } from "../../core/common/words.ts";
+import type { Exchange } from "../../core/contract/exchange.ts";
 import { CopyButton } from "../controls/buttons.tsx";
 import { offsetOfByte } from "../text/offsets.ts";
 import { Reader } from "../text/reader.tsx";

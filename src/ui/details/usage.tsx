@@ -1,10 +1,10 @@
+import { count, dollars, duration, plural } from "../../core/common/words.ts";
+import type { Cost, CostLine, RequestReport } from "../../core/contract/report.ts";
 import { type Column, figure } from "../../core/present/columns.ts";
 import { cacheCount, clock, estimate, known, lacksPrice, modelName } from "../../core/present/wording.ts";
-import type { Cost, CostLine, RequestReport } from "../../core/report/report.ts";
-import { count, dollars, duration, plural } from "../../core/report/words.ts";
+import { Table } from "../../figures/table.tsx";
 import { useNow } from "../controls/load.ts";
 import { Page } from "../controls/tabs.tsx";
-import { Table } from "../figures/table.tsx";
 import { usePanel } from "../state/panel.ts";
 import { Caveats, Facts } from "./facts.tsx";
 

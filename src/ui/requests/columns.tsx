@@ -1,8 +1,8 @@
+import type { RequestReport, Totals, Verdict } from "../../core/contract/report.ts";
 import { figure, requestFigures } from "../../core/present/columns.ts";
 import { verdictText } from "../../core/present/wording.ts";
-import type { RequestReport, Totals, Verdict } from "../../core/report/report.ts";
-import { Bar, inputTokens, Legend, ThreadModel, VerdictLabel } from "../figures/request.tsx";
-import type { DrawnColumn } from "../figures/table.tsx";
+import { Bar, inputTokens, Legend, ThreadModel, VerdictLabel } from "../../figures/request.tsx";
+import type { DrawnColumn } from "../../figures/table.tsx";
 import type { SortKey } from "./sort.ts";
 
 export interface GridColumn extends DrawnColumn<RequestReport> {

@@ -1,7 +1,6 @@
-import { verdictText } from "../../core/present/wording.ts";
-import { CAVEATS } from "../../core/report/caveats.ts";
-import type { RequestReport } from "../../core/report/report.ts";
-import { VERDICTS } from "../../core/report/words.ts";
+import { CAVEATS } from "../../core/contract/caveats.ts";
+import type { RequestReport } from "../../core/contract/report.ts";
+import { VERDICTS, verdictText } from "../../core/present/wording.ts";
 
 type Test = (row: RequestReport) => boolean;
 

@@ -2,9 +2,9 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the grid holds the focus and the keys for its rows
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { totalsOf } from "../../core/report/totals.ts";
+import { largestInput } from "../../figures/request.tsx";
+import { cellClass } from "../../figures/table.tsx";
 import { claim, rove } from "../controls/keys.ts";
-import { largestInput } from "../figures/request.tsx";
-import { cellClass } from "../figures/table.tsx";
 import { usePanel } from "../state/panel.ts";
 import { type GridColumn, gridColumns } from "./columns.tsx";
 import { ROW_HEIGHT, useVirtualRows } from "./virtual.ts";

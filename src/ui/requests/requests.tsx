@@ -1,5 +1,5 @@
 import { useRef } from "preact/hooks";
-import { plural } from "../../core/report/words.ts";
+import { plural } from "../../core/common/words.ts";
 import { IconButton } from "../controls/buttons.tsx";
 import { claim } from "../controls/keys.ts";
 import { Split } from "../controls/split.tsx";

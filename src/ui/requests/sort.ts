@@ -1,4 +1,4 @@
-import type { RequestReport } from "../../core/report/report.ts";
+import type { RequestReport } from "../../core/contract/report.ts";
 
 export type SortKey = (row: RequestReport) => number | string | null;
 

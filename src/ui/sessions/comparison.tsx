@@ -1,12 +1,12 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { plural } from "../../core/common/words.ts";
+import type { Finding } from "../../core/contract/report.ts";
 import { clock, estimate } from "../../core/present/wording.ts";
-import type { Finding } from "../../core/report/report.ts";
-import { plural } from "../../core/report/words.ts";
+import { type DrawnColumn, Table } from "../../figures/table.tsx";
 import { Problem } from "../controls/dialog.tsx";
 import { useLoad } from "../controls/load.ts";
 import { Paged } from "../controls/paged.tsx";
 import { bringIntoView } from "../controls/scroll.ts";
-import { type DrawnColumn, Table } from "../figures/table.tsx";
 import type { SessionInfo } from "../host.ts";
 import { usePanel } from "../state/panel.ts";
 import { type FindingChange, findingChanges, type Measure, measures } from "./difference.ts";
@@ -36,11 +36,11 @@ const FINDING_COLUMNS: DrawnColumn<FindingChange>[] = [
 ];
 
 export function Comparison({ older, newer }: { older: SessionInfo; newer: SessionInfo }) {
-  const { workbench } = usePanel().host;
+  const { service } = usePanel().host;
   const [swapped, setSwapped] = useState(false);
   const [before, after] = swapped ? [newer, older] : [older, newer];
   const { value, error } = useLoad(
-    () => Promise.all([workbench.overviewOf(older.id), workbench.overviewOf(newer.id)]),
+    () => Promise.all([service.overviewOf(older.id), service.overviewOf(newer.id)]),
     [older.totals?.requests, newer.totals?.requests, older.totals?.costUsd, newer.totals?.costUsd],
   );
   // Two runs of one app have one name.

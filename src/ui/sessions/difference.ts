@@ -1,6 +1,6 @@
+import { count, dollars, percent } from "../../core/common/words.ts";
+import type { Finding, Overview, Totals } from "../../core/contract/report.ts";
 import { known, totalInput } from "../../core/present/wording.ts";
-import type { Finding, Overview, Totals } from "../../core/report/report.ts";
-import { count, dollars, percent } from "../../core/report/words.ts";
 
 export interface Measure {
   label: string;

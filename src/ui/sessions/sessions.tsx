@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
+import { count, dollars, plural } from "../../core/common/words.ts";
 import { figure, hitRate } from "../../core/present/columns.ts";
 import { known, short, size } from "../../core/present/wording.ts";
-import { count, dollars, plural } from "../../core/report/words.ts";
+import { type DrawnColumn, Table } from "../../figures/table.tsx";
 import { IconButton } from "../controls/buttons.tsx";
 import { Dialog } from "../controls/dialog.tsx";
 import { Paged } from "../controls/paged.tsx";
 import { Page } from "../controls/tabs.tsx";
-import { type DrawnColumn, Table } from "../figures/table.tsx";
 import type { SessionInfo } from "../host.ts";
 import { usePanel } from "../state/panel.ts";
 import { Empty } from "../views/empty.tsx";
@@ -42,12 +42,12 @@ export function Sessions() {
   const tick = (id: string) =>
     setTicked(ticked.includes(id) ? ticked.filter((other) => other !== id) : [...ticked.slice(-1), id]);
   const rename = ({ id }: SessionInfo, name: string) => {
-    if (name) host.workbench.rename(id, name).catch(notices.fail);
+    if (name) host.service.rename(id, name).catch(notices.fail);
     setRenaming(null);
   };
   const remove = async (ids: string[]) => {
     setDeleting(null);
-    const kept = await host.workbench.remove(ids);
+    const kept = await host.service.remove(ids);
     document.getElementById("tab-sessions")?.focus();
     if (kept.length)
       notices.add(

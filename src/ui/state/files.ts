@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Workbench } from "../host.ts";
+import type { SessionService } from "../host.ts";
 import type { Navigation } from "./navigation.ts";
 import { messageOf, type Notices } from "./notices.ts";
 import type { Session } from "./session.ts";
@@ -10,7 +10,7 @@ export class Files {
   private cancelled = false;
 
   constructor(
-    private readonly workbench: Workbench,
+    private readonly service: SessionService,
     private readonly session: Session,
     private readonly nav: Navigation,
     private readonly notices: Notices,
@@ -32,7 +32,7 @@ export class Files {
 
   cancelImport(): void {
     this.cancelled = true;
-    this.workbench.cancelImport().catch(this.notices.fail);
+    this.service.cancelImport().catch(this.notices.fail);
   }
 
   /** Saves under the open session's name. */
@@ -51,7 +51,7 @@ export class Files {
     };
     progress(0);
     // Progress travels apart from the result, so it can arrive after it.
-    const result = await this.workbench.importFile(file, (share) => this.importing.value && progress(share));
+    const result = await this.service.importFile(file, (share) => this.importing.value && progress(share));
     if (!result) return;
     for (const notice of result.notices) this.notices.add(`${file.name}: ${notice}`, { about: "import" });
     this.nav.showAll();

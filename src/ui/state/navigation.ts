@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Overview } from "../../core/report/report.ts";
+import type { Overview } from "../../core/contract/report.ts";
 import type { ReportFormat } from "../host.ts";
 import { matching } from "../requests/filter.ts";
 import { type Order, sorted } from "../requests/sort.ts";

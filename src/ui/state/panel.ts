@@ -10,7 +10,7 @@ export function createPanel(host: Host) {
   const notices = new Notices();
   const session = new Session(host, notices);
   const nav = new Navigation(session);
-  return { host, notices, session, nav, files: new Files(host.workbench, session, nav, notices) };
+  return { host, notices, session, nav, files: new Files(host.service, session, nav, notices) };
 }
 
 /** All the state that the views share. */

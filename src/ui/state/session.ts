@@ -1,6 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
+import type { Overview, RequestReport } from "../../core/contract/report.ts";
 import { rowsById } from "../../core/present/affected.ts";
-import type { Overview, RequestReport } from "../../core/report/report.ts";
 import type { CaptureState, Host, SessionInfo, Update } from "../host.ts";
 import { messageOf, type Notices } from "./notices.ts";
 
@@ -36,7 +36,7 @@ export class Session {
         if (started) this.open(state.sessionId);
       });
     });
-    host.workbench
+    host.service
       .watchSessions((sessions) => {
         this.stored.value = sessions;
       })
@@ -53,7 +53,7 @@ export class Session {
       this.failure.value = null;
     });
     try {
-      await this.host.workbench.open(id, (update) => {
+      await this.host.service.open(id, (update) => {
         if (opening === this.openings) this.apply(update);
       });
     } catch (error) {

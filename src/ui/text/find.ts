@@ -1,5 +1,5 @@
-import type { Range } from "../../core/inspect/views.ts";
-import { count } from "../../core/report/words.ts";
+import { count } from "../../core/common/words.ts";
+import type { Range } from "../../core/contract/views.ts";
 
 const MOST_MATCHES = 1000;
 

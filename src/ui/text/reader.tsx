@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Range } from "../../core/inspect/views.ts";
+import type { Range } from "../../core/contract/views.ts";
+import { Line } from "../../figures/lines.tsx";
 import { bringIntoView } from "../controls/scroll.ts";
 import { Stepper, wrapped } from "../controls/stepper.tsx";
 import { Page } from "../controls/tabs.tsx";
 import { find, matchCount } from "./find.ts";
-import { Line } from "./lines.tsx";
 import { TextWindow } from "./window.tsx";
 
 /** A long text with a find box, opened at `caret`. Children join the controls. */

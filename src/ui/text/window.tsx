@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
-import type { Range } from "../../core/inspect/views.ts";
-import { plural } from "../../core/report/words.ts";
-import { atCharacter } from "../../core/text/text.ts";
+import { atCharacter } from "../../core/common/text.ts";
+import { plural } from "../../core/common/words.ts";
+import type { Range } from "../../core/contract/views.ts";
+import { Marked, type MarkedProps } from "../../figures/marked.tsx";
 import { Fold } from "../controls/paged.tsx";
-import { Marked, type MarkedProps } from "./marked.tsx";
 
 const STEP = 8000;
 const MOST = 3 * STEP;

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { percent, plural } from "../../core/report/words.ts";
+import { percent, plural } from "../../core/common/words.ts";
 import { IconButton } from "../controls/buttons.tsx";
 import { usePanel } from "../state/panel.ts";
 

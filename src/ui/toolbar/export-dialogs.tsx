@@ -21,7 +21,7 @@ export function ReportDialog({ format, onClose }: { format: ReportFormat; onClos
   const { host, files } = usePanel();
   const [excerpts, setExcerpts] = useState(true);
   const { value, error } = useLoad(async () => {
-    const file = new Blob([await host.workbench.render(format, { excerpts })], { type: TYPES[format] });
+    const file = new Blob([await host.service.render(format, { excerpts })], { type: TYPES[format] });
     return { file, text: await file.slice(0, PREVIEW_BYTES).text() };
   }, [format, excerpts]);
   const { file, text } = value ?? {};
@@ -81,7 +81,7 @@ export function SaveSessionDialog({ onClose }: { onClose: () => void }) {
   const [saving, setSaving] = useState(false);
   const save = () => {
     setSaving(true);
-    host.workbench
+    host.service
       .saveSession()
       .then((har) => files.save(har, "har"), notices.fail)
       .finally(onClose);

@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
+import { type CustomPrice, checkPrices } from "../../core/contract/prices.ts";
 import { lacksPrice } from "../../core/present/wording.ts";
-import { type CustomPrice, checkPrices } from "../../core/pricing/custom.ts";
+import { Table } from "../../figures/table.tsx";
 import { Dialog, Problem } from "../controls/dialog.tsx";
 import { useLoad } from "../controls/load.ts";
-import { Table } from "../figures/table.tsx";
 import { messageOf } from "../state/notices.ts";
 import { usePanel } from "../state/panel.ts";
 
@@ -18,7 +18,7 @@ const FIELDS: [keyof CustomPrice, string][] = [
 export function PricesDialog({ onClose }: { onClose: () => void }) {
   const { host, session } = usePanel();
   const [problem, setProblem] = useState<string | null>(null);
-  const { value: stored, error } = useLoad(() => host.workbench.prices(), []);
+  const { value: stored, error } = useLoad(() => host.service.prices(), []);
   // Taken once: a call that arrives must not move the row being typed in.
   const [rows] = useState(() => session.rows.peek());
   const prices = new Map(Object.entries(stored ?? {}));
@@ -34,7 +34,7 @@ export function PricesDialog({ onClose }: { onClose: () => void }) {
       return amounts.length ? [[model, Object.fromEntries(amounts)]] : [];
     });
     try {
-      await host.workbench.setPrices(checkPrices(Object.fromEntries(entered)));
+      await host.service.setPrices(checkPrices(Object.fromEntries(entered)));
       onClose();
     } catch (failure) {
       setProblem(`Not saved: ${messageOf(failure)}.`);

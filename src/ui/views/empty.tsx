@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { plural } from "../../core/report/words.ts";
+import { plural } from "../../core/common/words.ts";
 import { usePanel } from "../state/panel.ts";
 import { ConnectButton } from "../toolbar/recorder-dialog.tsx";
 import { SHORTCUTS } from "../toolbar/shortcuts.ts";

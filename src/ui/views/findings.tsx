@@ -1,10 +1,10 @@
-import type { Finding, Overview } from "../../core/report/report.ts";
-import { count, plural } from "../../core/report/words.ts";
+import { count, plural } from "../../core/common/words.ts";
+import type { Finding, Overview } from "../../core/contract/report.ts";
 import { fixBrief } from "../../export/brief.ts";
+import { Findings } from "../../figures/findings.tsx";
 import { CopyButton } from "../controls/buttons.tsx";
 import { Paged } from "../controls/paged.tsx";
 import { Page } from "../controls/tabs.tsx";
-import { Findings } from "../figures/findings.tsx";
 import { usePanel } from "../state/panel.ts";
 import { Empty } from "./empty.tsx";
 

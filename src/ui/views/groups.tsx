@@ -1,11 +1,11 @@
 import type { ComponentChild } from "preact";
+import type { Group, Overview } from "../../core/contract/report.ts";
 import { groupColumns } from "../../core/present/columns.ts";
 import { modelName } from "../../core/present/wording.ts";
-import type { Group, Overview } from "../../core/report/report.ts";
+import { share } from "../../figures/request.tsx";
+import { type DrawnColumn, Table } from "../../figures/table.tsx";
 import { Paged } from "../controls/paged.tsx";
 import { Page } from "../controls/tabs.tsx";
-import { share } from "../figures/request.tsx";
-import { type DrawnColumn, Table } from "../figures/table.tsx";
 import { usePanel } from "../state/panel.ts";
 
 const nameOf = ({ model, system, tools }: Group) => `${modelName(model)}, system ${system}, tools ${tools}`;

@@ -1,8 +1,8 @@
 import { useMemo } from "preact/hooks";
+import { count, dollars, percent, plural } from "../../core/common/words.ts";
+import type { Totals } from "../../core/contract/report.ts";
 import { known, lacksPrice, omissions, short } from "../../core/present/wording.ts";
-import type { Totals } from "../../core/report/report.ts";
 import { totalsOf } from "../../core/report/totals.ts";
-import { count, dollars, percent, plural } from "../../core/report/words.ts";
 import { usePanel } from "../state/panel.ts";
 
 /** The totals of the rows shown beside those of the whole session, as in the Network panel's footer. */

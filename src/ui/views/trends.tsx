@@ -1,10 +1,10 @@
+import type { Overview } from "../../core/contract/report.ts";
 import { cacheColumns } from "../../core/present/columns.ts";
 import { methodNotes, omissions } from "../../core/present/wording.ts";
-import type { Overview } from "../../core/report/report.ts";
+import { Chart } from "../../figures/chart.tsx";
+import { FirstToken } from "../../figures/first-token.tsx";
+import { Table } from "../../figures/table.tsx";
 import { Page } from "../controls/tabs.tsx";
-import { Chart } from "../figures/chart.tsx";
-import { FirstToken } from "../figures/first-token.tsx";
-import { Table } from "../figures/table.tsx";
 import { usePanel } from "../state/panel.ts";
 
 export function TrendsView({ overview }: { overview: Overview }) {

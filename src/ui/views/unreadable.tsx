@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
+import type { Unreadable } from "../../core/contract/report.ts";
 import { unreadableColumns } from "../../core/present/columns.ts";
 import { clock } from "../../core/present/wording.ts";
-import type { Unreadable } from "../../core/report/report.ts";
+import { Table } from "../../figures/table.tsx";
 import { IconButton } from "../controls/buttons.tsx";
 import { Problem } from "../controls/dialog.tsx";
 import { useLoad } from "../controls/load.ts";
@@ -9,7 +10,6 @@ import { Paged } from "../controls/paged.tsx";
 import { Split } from "../controls/split.tsx";
 import { Page } from "../controls/tabs.tsx";
 import { Raw } from "../details/raw.tsx";
-import { Table } from "../figures/table.tsx";
 import { usePanel } from "../state/panel.ts";
 import { Empty } from "./empty.tsx";
 
@@ -39,7 +39,7 @@ export function UnreadableView({ calls }: { calls: Unreadable[] }) {
 
 function Inspector({ call, onClose }: { call: Unreadable; onClose: () => void }) {
   const { host } = usePanel();
-  const { value, error } = useLoad(() => host.workbench.details(call.id), [call.id]);
+  const { value, error } = useLoad(() => host.service.details(call.id), [call.id]);
   return (
     <section class="details pane" aria-label="Unreadable call">
       <div class="tab-strip">

@@ -1,5 +1,5 @@
-import type { Overview } from "../../core/report/report.ts";
-import { count } from "../../core/report/words.ts";
+import { count } from "../../core/common/words.ts";
+import type { Overview } from "../../core/contract/report.ts";
 import { type Tab, Tabs } from "../controls/tabs.tsx";
 import { Requests } from "../requests/requests.tsx";
 import { Sessions } from "../sessions/sessions.tsx";

@@ -1,5 +1,5 @@
-import { sum } from "../../lists.ts";
-import { dollars } from "../words.ts";
+import { sum } from "../../common/lists.ts";
+import { dollars } from "../../common/words.ts";
 import { type Pattern, patternFinding } from "./pattern.ts";
 
 /** A first write always costs before it can pay. */

@@ -1,6 +1,6 @@
-import { sum } from "../../lists.ts";
+import { sum } from "../../common/lists.ts";
+import { dollars, plural } from "../../common/words.ts";
 import type { Judged } from "../rows.ts";
-import { dollars, plural } from "../words.ts";
 import { type Pattern, patternFinding, threadsOf } from "./pattern.ts";
 
 /** What one compaction cost, what it saves on each later turn, and how many turns it had. */

@@ -1,6 +1,6 @@
-import { isLong } from "../../cache/markers.ts";
+import { dollars, duration } from "../../common/words.ts";
+import { isLong } from "../../simulate/markers.ts";
 import { changeLifetime } from "../replay.ts";
-import { dollars, duration } from "../words.ts";
 import { type Pattern, patternFinding } from "./pattern.ts";
 
 /** Fewer pauses than this say little about the next one. */

@@ -1,5 +1,5 @@
+import { percent } from "../../common/words.ts";
 import { totalsOf } from "../totals.ts";
-import { percent } from "../words.ts";
 import { type Pattern, patternFinding, threadsOf } from "./pattern.ts";
 
 const LONG_THREAD = 10;

@@ -1,5 +1,5 @@
-import { groupBy } from "../../lists.ts";
-import type { Explanation, Finding, PatternId } from "../report.ts";
+import { groupBy } from "../../common/lists.ts";
+import type { Explanation, Finding, PatternId } from "../../contract/report.ts";
 import type { Judged } from "../rows.ts";
 
 /** Looks at a whole session, and finds something only when the figures support it. */

@@ -1,5 +1,5 @@
-import { groupBy, nth } from "../../lists.ts";
-import { count, percent } from "../words.ts";
+import { groupBy, nth } from "../../common/lists.ts";
+import { count, percent } from "../../common/words.ts";
 import { type Pattern, patternFinding } from "./pattern.ts";
 
 /** One edit is an event; a boundary needs the same system prompt to vary again and again. */

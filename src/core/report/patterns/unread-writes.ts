@@ -1,7 +1,7 @@
-import { isExpired } from "../../cache/model.ts";
-import { sum, sumKnown } from "../../lists.ts";
+import { sum, sumKnown } from "../../common/lists.ts";
+import { count, dollars, percent, plural } from "../../common/words.ts";
+import { isExpired } from "../../simulate/model.ts";
 import type { Step } from "../../step.ts";
-import { count, dollars, percent, plural } from "../words.ts";
 import { type Pattern, patternFinding } from "./pattern.ts";
 
 const MIN_SHARE = 0.25;

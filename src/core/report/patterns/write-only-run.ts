@@ -1,6 +1,6 @@
-import { sum } from "../../lists.ts";
+import { sum } from "../../common/lists.ts";
+import { count } from "../../common/words.ts";
 import type { Judged } from "../rows.ts";
-import { count } from "../words.ts";
 import { type Pattern, patternFinding, threadsOf } from "./pattern.ts";
 
 const MIN_RUN = 3;

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { BlockView, Comparison } from "../../../core/inspect/views.ts";
-import { count, plural } from "../../../core/report/words.ts";
+import { count, plural } from "../../../core/common/words.ts";
+import type { BlockView, Comparison } from "../../../core/contract/views.ts";
 import { Fold } from "../../controls/paged.tsx";
 import { bringIntoView } from "../../controls/scroll.ts";
 import { Stepper } from "../../controls/stepper.tsx";

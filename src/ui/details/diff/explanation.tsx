@@ -1,8 +1,8 @@
-import { verdictText } from "../../../core/present/wording.ts";
-import type { RequestReport } from "../../../core/report/report.ts";
-import { count, describe, dollars, plural } from "../../../core/report/words.ts";
-import { Fix } from "../../figures/findings.tsx";
-import { inputTokens } from "../../figures/request.tsx";
+import { count, dollars, plural } from "../../../core/common/words.ts";
+import type { RequestReport } from "../../../core/contract/report.ts";
+import { describe, verdictText } from "../../../core/present/wording.ts";
+import { Fix } from "../../../figures/findings.tsx";
+import { inputTokens } from "../../../figures/request.tsx";
 import { usePanel } from "../../state/panel.ts";
 import { CopyBrief } from "../../views/findings.tsx";
 

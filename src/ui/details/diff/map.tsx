@@ -1,8 +1,8 @@
-import type { BlockView, Comparison } from "../../../core/inspect/views.ts";
+import { count, plural } from "../../../core/common/words.ts";
+import type { RequestReport } from "../../../core/contract/report.ts";
+import type { BlockView, Comparison } from "../../../core/contract/views.ts";
 import { cacheCount } from "../../../core/present/wording.ts";
-import type { RequestReport } from "../../../core/report/report.ts";
-import { count, plural } from "../../../core/report/words.ts";
-import { Bar, inputTokens, share } from "../../figures/request.tsx";
+import { Bar, inputTokens, share } from "../../../figures/request.tsx";
 
 interface Props {
   row: RequestReport;

@@ -1,9 +1,9 @@
-import type { BlockView, Range } from "../../../core/inspect/views.ts";
+import { plural } from "../../../core/common/words.ts";
+import type { BlockView, Range } from "../../../core/contract/views.ts";
 import { size } from "../../../core/present/wording.ts";
-import { plural } from "../../../core/report/words.ts";
+import { Line } from "../../../figures/lines.tsx";
+import { Marked } from "../../../figures/marked.tsx";
 import { Paged } from "../../controls/paged.tsx";
-import { Line } from "../../text/lines.tsx";
-import { Marked } from "../../text/marked.tsx";
 import { TextWindow } from "../../text/window.tsx";
 import { Block, BlockText, blockName, Disclosure, Images } from "../block.tsx";
 import type { Piece, Side } from "./pieces.ts";

@@ -1,6 +1,6 @@
-import type { BlockView, Comparison, DiffStep, Range, Span } from "../../../core/inspect/views.ts";
-import { nth } from "../../../core/lists.ts";
-import { atCharacter } from "../../../core/text/text.ts";
+import { nth } from "../../../core/common/lists.ts";
+import { atCharacter } from "../../../core/common/text.ts";
+import type { BlockView, Comparison, DiffStep, Range, Span } from "../../../core/contract/views.ts";
 
 /** A comparison cut into what the diff draws, top to bottom. */
 export type Piece =

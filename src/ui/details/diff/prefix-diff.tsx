@@ -1,13 +1,13 @@
-import type { Comparison } from "../../../core/inspect/views.ts";
+import { duration } from "../../../core/common/words.ts";
+import type { RequestReport } from "../../../core/contract/report.ts";
+import type { Comparison } from "../../../core/contract/views.ts";
 import { cacheCount } from "../../../core/present/wording.ts";
-import type { RequestReport } from "../../../core/report/report.ts";
-import { duration } from "../../../core/report/words.ts";
+import { Line } from "../../../figures/lines.tsx";
 import { Problem } from "../../controls/dialog.tsx";
 import type { Loaded } from "../../controls/load.ts";
 import { Page } from "../../controls/tabs.tsx";
 import type { Details } from "../../host.ts";
 import { usePanel } from "../../state/panel.ts";
-import { Line } from "../../text/lines.tsx";
 import { TextWindow } from "../../text/window.tsx";
 import { Caveats } from "../facts.tsx";
 import { Changes } from "./changes.tsx";

@@ -1,0 +1,40 @@
+import { commonPrefix, commonSuffix } from "../../common/text.ts";
+import { textsOf } from "../../relate/compare/excerpt.ts";
+import { contentCause, placeOf } from "./content.ts";
+
+const visible = (text: string) => text.normalize("NFC").replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, "");
+
+/** The differing middles, with enough before them for an accent to find its letter. */
+function middles(before: string, after: string): [string, string] {
+  const prefix = commonPrefix(before, after);
+  const suffix = commonSuffix(before, after, prefix);
+  const middle = (text: string) => text.slice(Math.max(0, prefix - 4), text.length - suffix + 4);
+  return [middle(before), middle(after)];
+}
+
+export const invisibleChange = contentCause({
+  id: "invisible-change",
+  claims(edit, { alignment }) {
+    const [before, after] = middles(...textsOf(alignment, edit));
+    return before !== after && visible(before) === visible(after);
+  },
+  explain([edit], scene) {
+    const [before, after] = middles(...textsOf(scene.alignment, edit));
+    const kind =
+      before.normalize("NFC") === after.normalize("NFC")
+        ? "Unicode form"
+        : before.replaceAll("\r", "") === after.replaceAll("\r", "")
+          ? "line ends"
+          : "whitespace or invisible characters";
+    return {
+      title:
+        kind === "Unicode form"
+          ? "Unicode form changed"
+          : kind === "line ends"
+            ? "Line ends changed"
+            : "Whitespace changed",
+      what: `The text of ${placeOf(scene, edit)} looks the same and differs in its ${kind}.`,
+      fix: "Trim and normalise text once, before it is first sent, and store it as sent.",
+    };
+  },
+});

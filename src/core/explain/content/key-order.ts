@@ -1,0 +1,51 @@
+import { getNodeValue, type Node } from "jsonc-parser";
+import { tryParse } from "../../common/json/scan.ts";
+import { sortedJson } from "../../common/json/sorted.ts";
+import type { Block } from "../../read/prompt/block.ts";
+import { capitalised, contentCause, newBlock, oldBlock, placeOf, quoted } from "./content.ts";
+
+const OBJECT_START = /\{\s*"/;
+
+const withoutSpace = (text: string) => text.replace(/\s/g, "");
+
+/** The block with all its JSON in one key order, whether that JSON is structure or stands in a string. */
+function inSortedOrder(block: Block): string {
+  let sorted = "";
+  let inside: Node | undefined;
+  for (const { text, node } of block.spelling().leaves) {
+    if (inside) {
+      if (node === inside) inside = undefined;
+      continue;
+    }
+    if (text === "{" && node.type === "object") inside = node;
+    const value = inside
+      ? getNodeValue(inside)
+      : /^\s*[{[]/.test(text) && OBJECT_START.test(text)
+        ? tryParse(text)
+        : undefined;
+    sorted += value === undefined ? text : sortedJson(value);
+  }
+  return sorted;
+}
+
+export const keyOrder = contentCause({
+  id: "key-order",
+  claims(edit, scene) {
+    if (edit.type !== "edited") return false;
+    const [before, after] = [oldBlock(scene, edit), newBlock(scene, edit)];
+    return (
+      OBJECT_START.test(before.text) &&
+      inSortedOrder(before) === inSortedOrder(after) &&
+      withoutSpace(before.text) !== withoutSpace(after.text)
+    );
+  },
+  explain: ([edit], scene) => ({
+    title: "JSON key order changed",
+    what: `${capitalised(placeOf(scene, edit))} holds the same JSON as before, with its keys in another order or spelling.`,
+    quote: quoted(newBlock(scene, edit).name ?? "") || undefined,
+    fix:
+      edit.section === "tools"
+        ? "Serialise schemas in one fixed key order; maps in Go, Swift and some databases do not keep it."
+        : "Replay tool arguments and results exactly as they were first sent, without parsing and serialising them again.",
+  }),
+});

@@ -1,0 +1,75 @@
+import { getOrAdd, nth } from "../../common/lists.ts";
+import { isFromModel } from "../../read/prompt/block.ts";
+import { type Edit, isInAnsweredTurn } from "../../relate/compare/alignment.ts";
+import { spansOfEdit } from "../../relate/compare/excerpt.ts";
+import { tokensOfBlock } from "../../relate/tokens.ts";
+import type { Scene } from "../cause.ts";
+import { contentCause, newBlock, oldBlock, quoted, quoteOf, tailOf } from "./content.ts";
+
+/** Text was glued to the last message, and is gone from it now that it is no longer last. */
+function wasGlued(edit: Edit, scene: Scene): boolean {
+  const [before, after] = [oldBlock(scene, edit), newBlock(scene, edit)];
+  const onlyLost = () => spansOfEdit(scene.alignment, edit).every((span) => !after.text.slice(...span.after).trim());
+  // A result that loses most of its text, which turns up nowhere else, was pruned.
+  const wasPruned = before.kind === "result" && edit.kept < 0.5;
+  return after.text.length < before.text.length && !wasPruned && (before.text.includes(after.text) || onlyLost());
+}
+
+/** A block stood with the last message. One that came after it, alone, is a harmless tail unless it is long. */
+function wasAttached(edit: Edit, { parent, alignment, shortfall }: Scene): boolean {
+  const { pieceOf, blocks } = alignment.before;
+  const staysBeside = [edit.before - 1, edit.before + 1].some(
+    (place) => pieceOf[place] === pieceOf[edit.before] && alignment.source.includes(place),
+  );
+  const travels = tokensOfBlock(parent.tokens, edit.before) * edit.kept > shortfall;
+  // An app's server puts its breakpoint on whatever is last, which no marker cause can show.
+  const takesBreakpoint = parent.call.partial && Boolean(parent.usage?.write) && edit.kept > 0.5;
+  return nth(blocks, edit.before).kind !== "result" && (!edit.branch || staysBeside || travels || takesBreakpoint);
+}
+
+const known = new WeakMap<Edit[], Map<number | undefined, Edit>>();
+
+/** The edits where a block left, by where it went. */
+const departures = ({ open }: Scene) =>
+  getOrAdd(
+    known,
+    open,
+    () =>
+      new Map(
+        open.filter(({ type, twin }) => type === "removed" && twin !== undefined).map((edit) => [edit.twin, edit]),
+      ),
+  );
+
+/** A block keeps its distance from the end while the history grows, as an author's note does. */
+function keepsItsDepth(edit: Edit, scene: Scene): boolean {
+  const { before, after } = scene.alignment;
+  if (edit.twin === undefined || edit.section !== "messages") return false;
+  const [from, to] = edit.type === "removed" ? [edit.before, edit.twin] : [edit.twin, edit.after];
+  return (
+    departures(scene).size === 1 &&
+    to > from &&
+    before.blocks.length - from === after.blocks.length - to &&
+    !isFromModel(nth(before.blocks, from))
+  );
+}
+
+export const movingInjection = contentCause({
+  id: "moving-injection",
+  seesBranches: true,
+  claims(seen, scene) {
+    if (!seen.branch && keepsItsDepth(seen, scene)) return true;
+    // A block that moved is judged where it left.
+    const edit = (seen.type === "added" && departures(scene).get(seen.after)) || seen;
+    if (!isInAnsweredTurn(scene.alignment, edit)) return false;
+    return edit.type === "edited" ? wasGlued(edit, scene) : wasAttached(edit, scene);
+  },
+  explain: ([edit], scene) => ({
+    title: "Injected text moved",
+    what: "Text was placed with whichever message was last, and is gone from there on the next turn.",
+    quote:
+      edit.type === "removed"
+        ? `“${quoted(oldBlock(scene, edit).text)}”`
+        : quoteOf(scene, edit)?.replace(/^removed /, ""),
+    fix: `Leave it in the history where it was first sent, or send it as ${tailOf(scene)}.`,
+  }),
+});

@@ -1,0 +1,29 @@
+import { sum } from "../../common/lists.ts";
+import { count } from "../../common/words.ts";
+import { isFromModel } from "../../read/prompt/block.ts";
+import { spansOfEdit } from "../../relate/compare/excerpt.ts";
+import { tokensBefore } from "../../simulate/predict.ts";
+import { contentCause } from "./content.ts";
+
+const PARAGRAPH = 300;
+
+export const staticAfterDynamic = contentCause({
+  id: "static-after-dynamic",
+  claims(edit, { step, alignment, shortfall }) {
+    const { before, after } = alignment;
+    // Both requests are still on this turn: it is asked again, not remembered wrongly.
+    const sameTurn =
+      !before.blocks.slice(edit.before).some(isFromModel) && !after.blocks.slice(edit.after).some(isFromModel);
+    // In the system prompt a small edit is an edit; only retrieved context and the like vary by the paragraph.
+    const varies =
+      edit.section === "messages" ||
+      (edit.section === "system" &&
+        sum(spansOfEdit(alignment, edit), ({ before: [from, to] }) => to - from) > PARAGRAPH);
+    return varies && sameTurn && step.repeated - tokensBefore(step, alignment, edit) > shortfall;
+  },
+  explain: ([edit], { step, alignment }) => ({
+    title: "Fixed text after varying text",
+    what: `About ${count(step.repeated - tokensBefore(step, alignment, edit))} repeated tokens follow the part that varies.`,
+    fix: `Put the repeated content first${step.call.rules.entries === "breakpoints" ? ", with a breakpoint at its end," : ""} and the part that varies last.`,
+  }),
+});

@@ -1,0 +1,105 @@
+import type { Headers } from "../../contract/exchange.ts";
+import { aiSdkChat, readAiSdkReply } from "./ai-sdk.ts";
+import { anthropic, readAnthropicReply } from "./anthropic.ts";
+import { bedrockConverse, readConverseReply } from "./bedrock-converse.ts";
+import { type Event, objectsOf } from "./events.ts";
+import type { Format, Reply, ReplyReader, Request } from "./format.ts";
+import { gemini, readGeminiReply } from "./gemini.ts";
+import { geminiInteractions, readInteractionsReply } from "./gemini-interactions.ts";
+import { readLobeChatReply } from "./lobechat.ts";
+import { ollamaChat, ollamaGenerate, readOllamaReply } from "./ollama.ts";
+import { openaiChat, readChatReply } from "./openai-chat.ts";
+import { openaiResponses, readResponsesReply } from "./openai-responses.ts";
+
+/** Where shapes overlap, the more particular comes first. */
+export const FORMATS: Format[] = [
+  gemini,
+  geminiInteractions,
+  openaiResponses,
+  bedrockConverse,
+  aiSdkChat,
+  anthropic,
+  ollamaChat,
+  ollamaGenerate,
+  openaiChat,
+];
+
+const REPLY_READERS: [api: string, read: ReplyReader][] = [
+  [anthropic.api, readAnthropicReply],
+  [openaiChat.api, readChatReply],
+  [openaiResponses.api, readResponsesReply],
+  [gemini.api, readGeminiReply],
+  [geminiInteractions.api, readInteractionsReply],
+  [bedrockConverse.api, readConverseReply],
+  [ollamaChat.api, readOllamaReply],
+  [aiSdkChat.api, readAiSdkReply],
+  ["lobechat", readLobeChatReply],
+];
+
+const NOT_INFERENCE =
+  /(count_?tokens|count-tokens|input_tokens|embeddings?|embed(Content)?s?|moderations|rerank|tokenize(r\/[\w-]+)?|apply-template|batches|files|uploads|(audio|images)\/\w+|videos|threads(\/runs)?)$/i;
+/** Apps whose calls are known to be inference, in protocols that are not read. */
+const OTHER_PROTOCOLS =
+  /aix\.chatGenerateContent|\/api\/agents\/chat\/(?!abort)|\/ai\/language-model$|\/v1\/completions$/;
+
+export const isNotInference = (path: string): boolean => NOT_INFERENCE.test(path);
+
+export const formatOfPath = (path: string): Format | undefined => FORMATS.find((format) => format.path?.test(path));
+
+export const hasCallPath = (path: string): boolean => formatOfPath(path) !== undefined || OTHER_PROTOCOLS.test(path);
+
+/** A provider's own path settles it when the body fits; otherwise the shape alone decides. */
+export function formatOf(request: Request): Format | undefined {
+  const expected = formatOfPath(request.path);
+  return expected?.recognises(request) ? expected : FORMATS.find((format) => format.recognises(request));
+}
+
+/** True also for calls that cannot be read, so that they are counted and not silently missed. */
+export function looksLikeCall(request: Request): boolean {
+  const { path, body } = request;
+  if (isNotInference(path)) return false;
+  if (formatOf(request) || OTHER_PROTOCOLS.test(path)) return true;
+  // Paths such as /v1/messages serve other things too, which a whole body with no model gives away.
+  return body.has("model")
+    ? hasCallPath(path) || body.has("messages", "contents")
+    : hasCallPath(path) && body.flaw !== null;
+}
+
+export interface DecodedReply extends Reply {
+  /** The format that the response was in. */
+  api?: string;
+  error?: string;
+}
+
+const TEXT_FIELDS = ["id", "model", "serviceTier", "speed", "region", "upstream", "diagnosis"] as const;
+
+export function decodeReply(events: Event[], headers: Headers): DecodedReply {
+  const error = errorOf(events);
+  for (const [api, read] of REPLY_READERS) {
+    try {
+      const reply = read(events, headers);
+      if (!reply) continue;
+      for (const field of TEXT_FIELDS) if (typeof reply[field] !== "string") reply[field] = undefined;
+      return { ...reply, api, error };
+    } catch {
+      // The response only resembled this format.
+    }
+  }
+  return { answer: "", finished: true, usage: null, error };
+}
+
+interface ErrorWire {
+  error?: { message?: unknown } | string | null;
+  response?: ErrorWire;
+  errorText?: string;
+  message?: unknown;
+}
+
+function errorOf(events: Event[]): string | undefined {
+  for (const event of objectsOf<ErrorWire>(events)) {
+    const error = event.error ?? event.response?.error ?? event.errorText;
+    const message = typeof error === "string" ? error : (error?.message ?? event.message);
+    if (typeof message === "string") return message;
+  }
+  return undefined;
+}

@@ -1,0 +1,120 @@
+import { parseStrict } from "../../common/json/tree.ts";
+import { getOrAdd, nth } from "../../common/lists.ts";
+import type { BlockView } from "../../contract/views.ts";
+import type { Body, Piece } from "../body/body.ts";
+import { type Block, isFromModel, isFromUser, type Part, type Spelling } from "./block.ts";
+import type { Reader } from "./readers.ts";
+
+export type Section = BlockView["section"];
+export const SECTIONS: Section[] = ["tools", "system", "messages"];
+
+/** Where a format keeps each section: the keys that may hold it, and how to read one piece of it. */
+export type Layout = Partial<Record<Section, { keys: string[]; read: Reader }>>;
+
+/** A breakpoint after the first `end` blocks. */
+export interface Marker {
+  end: number;
+  ttl: string | undefined;
+}
+
+/** A request's blocks in cache order. */
+export interface Prompt {
+  body: Body;
+  layout: Layout;
+  blocks: Block[];
+  /** For each block, the piece of the body that it stands in; -1 for what the provider holds. */
+  pieceOf: Int32Array;
+  toolsEnd: number;
+  systemEnd: number;
+  markers: Marker[];
+}
+
+export const rangeOf = ({ toolsEnd, systemEnd, blocks }: Prompt, section: Section): [start: number, end: number] =>
+  section === "tools" ? [0, toolsEnd] : section === "system" ? [toolsEnd, systemEnd] : [systemEnd, blocks.length];
+
+export const sectionOf = ({ toolsEnd, systemEnd }: Prompt, index: number): Section =>
+  index < toolsEnd ? "tools" : index < systemEnd ? "system" : "messages";
+
+/** Where the blocks start that the model has yet to answer. */
+export const lastTurnOf = ({ blocks, systemEnd }: Prompt): number =>
+  Math.max(systemEnd, blocks.findLastIndex(isFromModel) + 1);
+
+/** The blocks that hold the user's latest words. In a tool loop these stand before the last turn. */
+export function lastQuestionOf({ blocks, systemEnd }: Prompt): [start: number, end: number] {
+  const end = blocks.findLastIndex(isFromUser) + 1;
+  let start = end;
+  while (start > systemEnd && !isFromModel(nth(blocks, start - 1))) start--;
+  return [start, end];
+}
+
+const parsed = new WeakMap<Piece, { read: Reader; parts: Part[] }>();
+
+const parse = (piece: Piece, read: Reader): Part[] => read(parseStrict(piece.text.slice(piece.lead)));
+
+const RECENT_SPELLINGS = 32;
+const recent = new Map<Block["spelling"], Spelling>();
+
+/** Syntax trees outweigh their text and only changed blocks need them, so they are dropped and made again on demand. */
+function spellAgain(piece: Piece, read: Reader, index: number): Block["spelling"] {
+  return function spelling() {
+    if (recent.size > RECENT_SPELLINGS) recent.clear();
+    return getOrAdd(recent, spelling, () => (nth(parse(piece, read), index) as Block).spelling());
+  };
+}
+
+function partsOf(piece: Piece, read: Reader): Part[] {
+  let known = parsed.get(piece);
+  if (known?.read !== read) {
+    known = {
+      read,
+      parts: parse(piece, read).map((part, i) =>
+        part.kind === "mark" ? part : { ...part, spelling: spellAgain(piece, read, i) },
+      ),
+    };
+    parsed.set(piece, known);
+  }
+  return known.parts;
+}
+
+/** `unreadStart` matches a first system block that the provider keeps out of the prefix. */
+export function readPrompt(body: Body, layout: Layout, unreadStart?: RegExp): Prompt {
+  const blocks: Block[] = [];
+  const pieceOf: number[] = [];
+  const markers: Marker[] = [];
+
+  function readSection(section: Section): number {
+    const source = layout[section];
+    const member = source && body.member(...source.keys);
+    if (!source || !member) return blocks.length;
+    for (let piece = member.first; piece < member.end; piece++) {
+      for (const part of partsOf(nth(body.pieces, piece), source.read)) {
+        if (part.kind === "mark") markers.push({ end: blocks.length, ttl: part.ttl });
+        else if (piece > member.first || part.role !== "system" || !unreadStart?.test(part.text)) {
+          blocks.push(part);
+          pieceOf.push(piece);
+        }
+      }
+    }
+    return blocks.length;
+  }
+
+  const toolsEnd = readSection("tools");
+  let systemEnd = readSection("system");
+  readSection("messages");
+  while (blocks[systemEnd]?.role === "system" || blocks[systemEnd]?.role === "developer") systemEnd++;
+  // A session keeps these lists for every request, so they get no room to grow.
+  return { body, layout, blocks: blocks.slice(), pieceOf: new Int32Array(pieceOf), toolsEnd, systemEnd, markers };
+}
+
+/** The prompt with blocks that the provider holds put in at the start of a section, or at `at` within it. */
+export function withHeld(prompt: Prompt, section: Section, held: Block[], at = rangeOf(prompt, section)[0]): Prompt {
+  const insert = <T>(items: T[], added: T[]) => items.slice(0, at).concat(added, items.slice(at));
+  return {
+    ...prompt,
+    blocks: insert(prompt.blocks, held),
+    pieceOf: new Int32Array(insert([...prompt.pieceOf], Array(held.length).fill(-1))),
+    toolsEnd: prompt.toolsEnd + (section === "tools" ? held.length : 0),
+    systemEnd: prompt.systemEnd + (section === "messages" ? 0 : held.length),
+    markers: prompt.markers.map((marker) => (marker.end > at ? { ...marker, end: marker.end + held.length } : marker)),
+  };
+}

@@ -1,0 +1,54 @@
+import { child, elements, type Node, properties, stringAt } from "../../common/json/tree.ts";
+import { type Block, blockOf, markOf, type Part } from "./block.ts";
+
+/** Providers spell messages in many ways that never contradict one another, so one set of readers serves them all. */
+export type Reader = (node: Node) => Part[];
+
+/** By a part's `type`, or by its keys where it has none. The first match counts. */
+const KINDS: [RegExp, Block["kind"]][] = [
+  [/thinking|reasoning|thought\b/i, "reasoning"],
+  [/result\b|_output\b|function_?response/i, "result"],
+  [/tool_?use|call\b|^tool-/i, "call"],
+  [/image|document|file|inline_?data|audio|video/i, "media"],
+  [/text/, "text"],
+];
+
+const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_details", "thinking"];
+
+export function readPart(node: Node, role: string, unread?: RegExp): Part[] {
+  if (child(node, "cachePoint")) return markOf(child(node, "cachePoint"));
+  const keys = () =>
+    properties(node).flatMap(([key, value]) => (value.type === "null" || value.value === false ? [] : key.value));
+  const signs = node.type === "string" ? "text" : (stringAt(node, "type") ?? keys().join(" "));
+  return blockOf(node, KINDS.find(([pattern]) => pattern.test(signs))?.[1] ?? "other", role, "", unread);
+}
+
+export function readMessage(node: Node, fallbackRole = "user"): Part[] {
+  if (node.type !== "object") return readPart(node, fallbackRole);
+  const stated = stringAt(node, "role") ?? fallbackRole;
+  const role = stated === "model" ? "assistant" : stated;
+  if (role === "tool" || role === "function") return blockOf(node, "result", "tool");
+
+  const each = (field: string, kind: Block["kind"]) =>
+    elements(child(node, field)).flatMap((item) => blockOf(item, kind, role, field));
+  return [
+    ...each("name", "other"),
+    ...REASONING_FIELDS.flatMap((field) => each(field, "reasoning")),
+    ...elements(child(node, "parts") ?? child(node, "content")).flatMap((part) => readPart(part, role)),
+    ...each("images", "media"),
+    ...each("tool_calls", "call"),
+    ...each("function_call", "call"),
+    ...markOf(child(node, "cache_control")),
+  ];
+}
+
+export const readSystem: Reader = (node) =>
+  elements(child(node, "parts") ?? node).flatMap((part) => readPart(part, "system"));
+
+export const readTool: Reader = (node) => {
+  // A deferred tool stands outside the prefix until the history refers to it.
+  if (child(node, "defer_loading")?.value === true) return [];
+  if (child(node, "cachePoint")) return markOf(child(node, "cachePoint"));
+  const declarations = child(node, "functionDeclarations") ?? child(node, "function_declarations");
+  return elements(declarations ?? node).flatMap((tool) => blockOf(tool, "tool", "tools"));
+};

@@ -1,0 +1,43 @@
+import type { Prompt, Section } from "../../read/prompt/prompt.ts";
+
+/** One difference between two prompts. On the side that lacks the block, the index is the place where it would stand. */
+export interface Edit {
+  type: "edited" | "removed" | "added";
+  section: Section;
+  before: number;
+  after: number;
+  /** Edits with no equal block between them share a gap. */
+  gap: number;
+  /** Where a block that moved stands in the other prompt. It is both removed and added. */
+  twin?: number;
+  /** The share of the parent's block that is sent again, here or elsewhere. */
+  kept: number;
+  /** Part of abandoning the rest of the parent. */
+  branch: boolean;
+}
+
+/** How a prompt differs from its parent's. Blocks that follow all of the parent's are appended, and are no edit. */
+export interface Alignment {
+  before: Prompt;
+  after: Prompt;
+  /** For each block, the equal block of the parent, or -1. */
+  source: Int32Array;
+  edits: Edit[];
+  /** Where each of the two prompts has its last turn and its last question. */
+  turns: [before: Turns, after: Turns];
+}
+
+interface Turns {
+  last: number;
+  question: [start: number, end: number];
+}
+
+/** A block or a text lighter than this can come again by chance. */
+export const TINY_WEIGHT = 64;
+
+/** Whether the edit is in what was the parent's last turn or last question, and is no longer that. */
+export function isInAnsweredTurn({ turns: [then, now] }: Alignment, edit: Edit): boolean {
+  if (edit.type === "added") return false;
+  const wasQuestion = edit.before >= then.question[0] && edit.before < then.question[1];
+  return (edit.before >= then.last && edit.after < now.last) || (wasQuestion && edit.after < now.question[0]);
+}

@@ -1,0 +1,83 @@
+import { getNodePath } from "jsonc-parser";
+import { spelledAt } from "../../common/json/scan.ts";
+import { type Node, sourceOf } from "../../common/json/tree.ts";
+import { nth } from "../../common/lists.ts";
+import { commonPrefix, utf8Length } from "../../common/text.ts";
+import type { Change } from "../../contract/report.ts";
+import { pointer } from "../../read/body/body.ts";
+import type { Spelling } from "../../read/prompt/block.ts";
+import type { Leaf } from "../../read/prompt/leaves.ts";
+import { type Prompt, rangeOf } from "../../read/prompt/prompt.ts";
+import type { Alignment, Edit } from "./alignment.ts";
+import { excerptOf } from "./excerpt.ts";
+
+interface Location {
+  pointer: string;
+  byte: number;
+}
+
+/** The first edit in cache order. */
+export function changeOf(alignment: Alignment): Change | null {
+  const [edit] = alignment.edits;
+  return edit ? { ...locateEdit(alignment, edit), branch: edit.branch, excerpt: excerptOf(alignment, edit) } : null;
+}
+
+/** Where an edit stands in the body that was sent. */
+export function locateEdit({ before, after }: Alignment, edit: Edit): Location {
+  const [start, end] = rangeOf(after, edit.section);
+  const block = edit.after < end ? after.blocks[edit.after] : undefined;
+  if (!block) return endOfSection(after, edit, start < end);
+  // An unrelated block may still open with the same words, and the cache reads those.
+  const other = before.blocks[edit.before];
+  const comparable = edit.type === "edited" || (edit.branch && other?.role === block.role && other.kind === block.kind);
+  const { node } = block.spelling();
+  const spot =
+    comparable && other ? firstDifference(other.spelling(), block.spelling()) : node && { node, offset: node.offset };
+  return spot ? locate(after, edit.after, spot) : startOfSection(after, edit);
+}
+
+interface Spot {
+  node: Node;
+  offset: number;
+}
+
+function firstDifference(before: Spelling, after: Spelling): Spot | null {
+  const index = after.leaves.findIndex(
+    (leaf, i) => leaf.text !== before.leaves[i]?.text || leaf.node.type !== before.leaves[i].node.type,
+  );
+  const leaf = after.leaves[index];
+  if (!leaf) return after.node && { node: after.node, offset: after.node.offset + after.node.length - 1 };
+  return { node: leaf.node, offset: offsetInLeaf(leaf, before.leaves[index]) };
+}
+
+function offsetInLeaf({ type, text, node, offset }: Leaf, other: Leaf | undefined): number {
+  if (type === "label" || !other || other.type === "label" || other.node.type !== node.type) return offset;
+  const index = commonPrefix(other.text, text);
+  return node.type === "string" ? spelledAt(sourceOf(node), offset, index) : offset + index;
+}
+
+function locate(prompt: Prompt, block: number, { node, offset }: Spot): Location {
+  const index = nth(prompt.pieceOf, block);
+  const { text, lead } = nth(prompt.body.pieces, index);
+  return {
+    pointer: prompt.body.pointerTo(index) + pointer(getNodePath(node)),
+    byte: prompt.body.bytesBefore(index) + utf8Length(text.slice(0, lead + offset)),
+  };
+}
+
+/** Where removed content stood, when nothing of its section follows it. */
+function endOfSection(prompt: Prompt, edit: Edit, hasBlocks: boolean): Location {
+  const node = hasBlocks ? nth(prompt.blocks, edit.after - 1).spelling().node : null;
+  if (!node) return startOfSection(prompt, edit);
+  const last = locate(prompt, edit.after - 1, { node, offset: node.offset + node.length });
+  return { ...last, pointer: last.pointer.replace(/(\d+)(\/content)?$/, (_, index) => String(Number(index) + 1)) };
+}
+
+/** For a section that is empty or held by the provider: its own place, or else that of the history. */
+function startOfSection({ body, layout }: Prompt, { section }: Edit): Location {
+  const keys = layout[section]?.keys ?? [];
+  const member = body.member(...keys, ...(layout.messages?.keys ?? []));
+  const piece = member && body.pieces[member.first];
+  const lead = piece && member.first < member.end ? utf8Length(piece.text.slice(0, piece.lead)) : 0;
+  return { pointer: pointer([keys[0] ?? member?.key ?? ""]), byte: body.bytesBefore(member?.first ?? 0) + lead };
+}

@@ -1,0 +1,129 @@
+import { nth, sum } from "../common/lists.ts";
+import { inputOf } from "../read/formats/usage.ts";
+import { BYTES_PER_TOKEN } from "../read/prompt/block.ts";
+import type { Step } from "../step.ts";
+import type { Alignment, Edit } from "./compare/alignment.ts";
+
+/** How a request's input is spread over its blocks. No tokenizer is involved: reported counts calibrate it. */
+export interface Tokens {
+  /** Tokens up to the end of the first so many blocks. It starts above 0 where a part of the prompt is hidden. */
+  at: Float32Array;
+  total: number;
+  /** The total is a reported count. */
+  measured: boolean;
+}
+
+type Anchor = [blocks: number, tokens: number];
+
+/** New blocks take up the difference from the parent, unless that would make them absurdly large or small. */
+const MAX_STRETCH = 5;
+
+export function estimateTokens(
+  step: Pick<Step, "call" | "prompt" | "markers" | "parent" | "held">,
+  alignment: Alignment | null,
+): Tokens {
+  const { blocks } = step.prompt;
+  const { usage, severalPasses } = step.call.reply;
+  const parent = step.parent?.tokens;
+  const sizes = new Float64Array(blocks.length);
+  const known = new Uint8Array(blocks.length);
+  const inherit = (index: number, from: number, scale: number) => {
+    if (!parent?.measured) return;
+    sizes[index] = (nth(parent.at, from + 1) - nth(parent.at, from)) * scale;
+    known[index] = 1;
+  };
+  for (let i = 0; i < blocks.length; i++) {
+    sizes[i] = nth(blocks, i).weight / BYTES_PER_TOKEN;
+    const from = alignment?.source[i] ?? -1;
+    if (from >= 0) inherit(i, from, 1);
+  }
+  for (const { type, kept, before, after } of alignment?.edits ?? []) {
+    const growth =
+      type === "edited" && alignment ? nth(blocks, after).weight / nth(alignment.before.blocks, before).weight : 0;
+    if (kept > 0.9 && Math.abs(growth - 1) < 0.1) inherit(after, before, growth);
+  }
+
+  const sound = usage && !usage.inconsistent && !severalPasses ? usage : null;
+  const hidden = hiddenTokens(step, sound, sizes);
+  if (sound && !step.prompt.body.flaw) {
+    let last: Anchor = [0, hidden];
+    for (const anchor of anchorsOf(step, sound, accumulate(sizes, hidden), alignment?.edits[0])) {
+      if (anchor[0] <= last[0] || anchor[1] < last[1]) continue;
+      fit(sizes.subarray(last[0], anchor[0]), known.subarray(last[0], anchor[0]), anchor[1] - last[1]);
+      last = anchor;
+    }
+  }
+  const at = accumulate(sizes, hidden);
+  return { at, total: sound ? inputOf(sound) : nth(at, blocks.length), measured: sound !== null };
+}
+
+/** What an app's server puts before the visible blocks: all that they cannot account for, and then the same in each turn. */
+function hiddenTokens(
+  { call, parent }: Pick<Step, "call" | "parent">,
+  usage: Step["usage"],
+  sizes: Float64Array,
+): number {
+  if (!usage || !call.caveats.includes("partial")) return 0;
+  const unaccounted = Math.max(0, inputOf(usage) - sum(sizes, (size) => size));
+  const inherited = parent?.tokens.measured ? nth(parent.tokens.at, 0) : unaccounted;
+  return inherited < inputOf(usage) ? inherited : unaccounted;
+}
+
+/** Places in the prompt whose token count the usage gives exactly. */
+function anchorsOf(
+  step: Pick<Step, "call" | "markers" | "held">,
+  usage: NonNullable<Step["usage"]>,
+  at: Float32Array,
+  change: Edit | undefined,
+): Anchor[] {
+  const blocks = at.length - 1;
+  const { call, markers, held } = step;
+  const whole: Anchor = [blocks, inputOf(usage)];
+  if (call.explicitCache) return [[1, usage.read], whole];
+  const lastMarker = markers.at(-1);
+  if (!lastMarker || !(usage.read + usage.write)) return [whole];
+
+  // A read ends at an entry, a breakpoint or the start of a branch: take the one that it fits best.
+  const scale = inputOf(usage) / nth(at, blocks);
+  const misfit = (end: number) =>
+    Math.min(...[1, scale].map((by) => Math.abs(Math.log((nth(at, end) * by) / usage.read))));
+  const leftOver = usage.write || (lastMarker.end === blocks && usage.uncached > call.rules.shortfall);
+  const beyondRead = leftOver ? lastMarker.end : Number.POSITIVE_INFINITY;
+  const hasBreakpoints = call.rules.entries === "breakpoints";
+  const ends = hasBreakpoints ? [...held, ...markers].map(({ end }) => end) : change?.branch ? [change.after] : [];
+  const [readEnd] = ends
+    .filter((end) => end < beyondRead && misfit(end) < Math.log(1.6))
+    .sort((a, b) => misfit(a) - misfit(b));
+  const read: Anchor[] = readEnd ? [[readEnd, usage.read]] : [];
+  // With nothing written, a last breakpoint that was only inferred may stand anywhere.
+  return [
+    ...read,
+    ...(usage.write && hasBreakpoints ? [[lastMarker.end, usage.read + usage.write] satisfies Anchor] : []),
+    whole,
+  ];
+}
+
+function fit(sizes: Float64Array, known: Uint8Array, target: number): void {
+  let fixed = 0;
+  let free = 0;
+  for (let i = 0; i < sizes.length; i++) {
+    if (known[i]) fixed += nth(sizes, i);
+    else free += nth(sizes, i);
+  }
+  const stretch = (target - fixed) / free;
+  const plausible = stretch > 1 / MAX_STRETCH && stretch < MAX_STRETCH;
+  const scale = target / (fixed + free);
+  for (let i = 0; i < sizes.length; i++) sizes[i] = nth(sizes, i) * (!plausible ? scale : known[i] ? 1 : stretch);
+}
+
+function accumulate(sizes: Float64Array, start: number): Float32Array {
+  const at = new Float32Array(sizes.length + 1).fill(start);
+  let total = start;
+  for (let i = 0; i < sizes.length; i++) {
+    total += nth(sizes, i);
+    at[i + 1] = total;
+  }
+  return at;
+}
+
+export const tokensOfBlock = ({ at }: Tokens, index: number): number => nth(at, index + 1) - nth(at, index);

@@ -1,0 +1,74 @@
+import type { ComponentChildren } from "preact";
+import { count } from "../core/common/words.ts";
+import type { Finding } from "../core/contract/report.ts";
+import { byKind, describe, impact, recovers } from "../core/present/wording.ts";
+import { ExcerptDiff } from "./lines.tsx";
+
+interface Props {
+  findings: Finding[];
+  /** How each finding leads to its requests. */
+  footer: (finding: Finding) => ComponentChildren;
+}
+
+export function Findings({ findings, footer }: Props) {
+  return (
+    <>
+      {byKind(findings).map(([heading, found]) => (
+        <div key={heading} class="stack">
+          <h2>{heading}</h2>
+          {found.map((finding, index) => (
+            <FindingCard key={finding.key} finding={finding} rank={finding.kind === "fix" ? index + 1 : null}>
+              {footer(finding)}
+            </FindingCard>
+          ))}
+        </div>
+      ))}
+    </>
+  );
+}
+
+function FindingCard({
+  finding,
+  rank,
+  children,
+}: {
+  finding: Finding;
+  rank: number | null;
+  children: ComponentChildren;
+}) {
+  const { example } = finding;
+  const gain = recovers(finding);
+  return (
+    <article class="finding stack">
+      <div>
+        <div class="inline">
+          <h3>
+            {rank && `${rank}. `}
+            {finding.title}
+          </h3>
+          {gain && <b class="good">Recovers {gain}</b>}
+        </div>
+        <p class="faint">{impact(finding)}</p>
+      </div>
+      <p>{describe(finding)}</p>
+      {example?.excerpt && <ExcerptDiff excerpt={example.excerpt} />}
+      {example && (
+        <p class="faint">
+          First at byte {count(example.byte)}, in <code>{example.pointer}</code>
+        </p>
+      )}
+      <Fix advice={finding.kind === "unavoidable"}>{finding.fix}</Fix>
+      {children}
+    </article>
+  );
+}
+
+export function Fix({ advice, children }: { advice?: boolean; children: string }) {
+  return advice ? (
+    <p>{children}</p>
+  ) : (
+    <p class="fix">
+      <b>Fix:</b> {children}
+    </p>
+  );
+}

@@ -1,0 +1,26 @@
+import type { Batch } from "./batch.ts";
+import type { SessionHead } from "./database.ts";
+
+/** What the windows and workers that share the database tell one another. */
+export type StoreEvent =
+  /** The batch was stored or, failing that, is held by its writer. */
+  | { type: "batch"; session: SessionHead; batch: Batch; stored: boolean }
+  /** Asks the session's writer for the batches that only it holds. */
+  | { type: "reading"; sessionId: string }
+  | { type: "listed" | "removed" | "prices" | "superseded" };
+
+const CHANNEL = "coldbyte";
+
+// A channel does not hear itself, so each listener has its own.
+const speaker = new BroadcastChannel(CHANNEL);
+
+export function announce(event: StoreEvent): void {
+  speaker.postMessage(event);
+}
+
+/** Returns the function that stops listening. */
+export function listen(onEvent: (event: StoreEvent) => void): () => void {
+  const channel = new BroadcastChannel(CHANNEL);
+  channel.onmessage = ({ data }: MessageEvent<StoreEvent>) => onEvent(data);
+  return () => channel.close();
+}

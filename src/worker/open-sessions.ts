@@ -1,0 +1,53 @@
+import type { Overview } from "../core/contract/report.ts";
+import { NEWER_FORMAT } from "../store/database.ts";
+import { listen } from "../store/events.ts";
+import { recordingIds } from "../store/locks.ts";
+import type { Update } from "../ui/host.ts";
+import { AnalysedSession } from "./session.ts";
+
+/** The open session, and those opened earlier that are still being recorded, so that their tallies stay level. */
+export class OpenSessions {
+  readonly #sessions = new Map<string, AnalysedSession>();
+  #open: AnalysedSession | undefined;
+
+  constructor() {
+    listen((event) => {
+      if (event.type === "prices") for (const session of this.#sessions.values()) void session.reprice();
+      if (event.type === "superseded") this.#open?.fail(NEWER_FORMAT);
+    });
+  }
+
+  get current(): AnalysedSession {
+    if (!this.#open) throw new Error("No session is open.");
+    return this.#open;
+  }
+
+  has(id: string): boolean {
+    return this.#sessions.has(id);
+  }
+
+  async open(id: string, onUpdate: (update: Update) => void): Promise<void> {
+    this.#open?.hide();
+    this.#open = this.#sessions.get(id) ?? new AnalysedSession(id);
+    this.#sessions.set(id, this.#open);
+    this.#open.show(onUpdate);
+    await Promise.all([this.#open.catchUp(), this.#closeFinished()]);
+  }
+
+  /** Stores the session's totals on the way. */
+  overviewOf(id: string): Promise<Overview> {
+    const kept = this.#sessions.get(id);
+    if (kept) return kept.catchUp();
+    const session = new AnalysedSession(id);
+    return session.catchUp().finally(() => session.close());
+  }
+
+  async #closeFinished(): Promise<void> {
+    const recording = await recordingIds();
+    for (const [id, session] of this.#sessions) {
+      if (session === this.#open || recording.has(id)) continue;
+      session.close();
+      this.#sessions.delete(id);
+    }
+  }
+}

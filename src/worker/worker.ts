@@ -1,0 +1,63 @@
+import { expose } from "comlink";
+import { checkPrices } from "../core/contract/prices.ts";
+import { answerOf } from "../core/read/answer.ts";
+import { harParts } from "../export/har.ts";
+import { renderReport } from "../export/render.ts";
+import { readPrices, savePrices } from "../store/prices.ts";
+import { listSessions, removeSessions, renameSession } from "../store/sessions.ts";
+import type { SessionService } from "../ui/host.ts";
+import { importFile } from "./import.ts";
+import { OpenSessions } from "./open-sessions.ts";
+import { watchSessions } from "./session-list.ts";
+
+const opened = new OpenSessions();
+let importing = new AbortController();
+
+const service: SessionService = {
+  open: (sessionId, onUpdate) => opened.open(sessionId, onUpdate),
+
+  async details(id) {
+    const exchange = opened.current.exchange(id);
+    return { exchange, blocks: opened.current.analysis.blocks(id), answer: answerOf(exchange) };
+  },
+
+  compare: async (id, againstId) => opened.current.analysis.compare(id, againstId),
+
+  async render(format, { excerpts }) {
+    const { id, analysis } = opened.current;
+    const stored = await listSessions().catch(() => []);
+    const title = stored.find((one) => one.id === id)?.name;
+    return new Blob([renderReport(analysis.report(), format, { excerpts, title })]);
+  },
+
+  saveSession: () => toBlob(harParts(opened.current.exchanges())),
+  watchSessions: (onChange) => watchSessions(opened, onChange),
+  overviewOf: (sessionId) => opened.overviewOf(sessionId),
+  rename: renameSession,
+  remove: removeSessions,
+
+  importFile(file, onProgress) {
+    importing = new AbortController();
+    return importFile(file, onProgress, importing.signal);
+  },
+
+  cancelImport: async () => importing.abort(),
+  prices: readPrices,
+  setPrices: async (prices) => savePrices(checkPrices(prices)),
+};
+
+/** Streams the parts, which together may be larger than any string. */
+function toBlob(parts: Iterable<string>): Promise<Blob> {
+  const iterator = parts[Symbol.iterator]();
+  const encoder = new TextEncoder();
+  const stream = new ReadableStream({
+    pull(controller) {
+      const part = iterator.next();
+      if (part.done) controller.close();
+      else controller.enqueue(encoder.encode(part.value));
+    },
+  });
+  return new Response(stream, { headers: { "content-type": "application/json" } }).blob();
+}
+
+expose(service);
