@@ -1,11 +1,11 @@
 import { count, dollars, plural } from "../core/common/words.ts";
-import { CAVEATS } from "../core/contract/caveats.ts";
 import type { Excerpt, Finding, Report, RequestReport } from "../core/contract/report.ts";
 import { affected, type RowsById, rowsById } from "../core/present/affected.ts";
 import { reveal } from "../core/present/invisible.ts";
 import {
   byKind,
   cacheCount,
+  callNotes,
   describe,
   headlines,
   impact,
@@ -40,7 +40,7 @@ export function summaryText(report: Report): string {
       ...found.slice(0, MOST_FINDINGS).map((finding, i) => findingText(finding, i + 1, rows)),
       ...(found.length > MOST_FINDINGS ? [`${found.length - MOST_FINDINGS} more are in --json.`] : []),
     ]),
-    findings.length || totals.hitRate === null ? "" : "No cache miss, and nothing to fix.",
+    findings.length || totals.hitRate === null || totals.unknown ? "" : "No cache miss, and nothing to fix.",
     notesOf(report)
       .map((note) => wrapped("", oneLine(note)))
       .join("\n"),
@@ -81,12 +81,9 @@ function excerptLines({ lead, removed, added, trail }: Excerpt): string[] {
 }
 
 function notesOf(report: Report): string[] {
-  const caveats = report.requests.flatMap((row) => row.caveats);
   return [
     ...omissions(report),
-    ...[...new Set(caveats)].map(
-      (caveat) => `${plural(caveats.filter((one) => one === caveat).length, "request")}: ${CAVEATS[caveat].text}`,
-    ),
+    ...callNotes(report.requests),
     ...report.unreadable.slice(0, MOST_UNREADABLE).map(({ entry, reason }) => `Entry ${entry}: ${reason}`),
     ...report.explicitCaches.map(
       ({ entry, uses, creationUsd, storageUsd }) =>

@@ -1,5 +1,6 @@
 import type { Exchange } from "./contract/exchange.ts";
 import type { CustomPrices } from "./contract/prices.ts";
+import type { Quoting } from "./contract/quote.ts";
 import type { Overview, Report, RequestReport, Unreadable } from "./contract/report.ts";
 import type { BlockView, Comparison } from "./contract/views.ts";
 import { PRICES_DATE, PRICES_SOURCE, PriceList } from "./providers/prices/rates.ts";
@@ -61,18 +62,22 @@ export class Analysis {
 
   /** The rows that are new or have changed since the last call. They replace every row from `from` on. */
   takeRows(): { from: number; rows: RequestReport[] } {
-    const session = this.catchUp();
+    const session = this.judgedRows();
     const from = this.taken;
     this.taken = session.length;
     return { from, rows: session.slice(from).map(({ row }) => row) };
   }
 
+  /** For the panel, as are the rows above: these quote without masking. */
   overview(): Overview {
-    const session = this.catchUp();
+    return this.overviewOf(this.judgedRows(), "unmasked");
+  }
+
+  private overviewOf(session: Judged[], quoting: Quoting): Overview {
     return {
       schema: 1,
       totals: totalsOf(session.map(({ row }) => row)),
-      findings: findingsOf(session),
+      findings: findingsOf(session, quoting),
       groups: groupsOf(session),
       unreadable: this.unreadable.toSorted((a, b) => a.startedAt - b.startedAt || a.entry - b.entry),
       notices: [...this.notices],
@@ -84,9 +89,10 @@ export class Analysis {
     };
   }
 
-  report(): Report {
-    const { schema, totals, ...rest } = this.overview();
-    return { schema, totals, requests: this.judged.map(({ row }) => row), ...rest };
+  report(quoting: Quoting = "safe"): Report {
+    const session = this.catchUp().map((step) => this.judge(step, quoting));
+    const { schema, totals, ...rest } = this.overviewOf(session, quoting);
+    return { schema, totals, requests: session.map(({ row }) => row), ...rest };
   }
 
   blocks(id: string): BlockView[] {
@@ -101,10 +107,10 @@ export class Analysis {
   }
 
   private stepOf(id: string): Step | undefined {
-    return this.catchUp().findLast(({ row }) => row.id === id)?.step;
+    return this.catchUp().findLast(({ call }) => call.id === id);
   }
 
-  private catchUp(): Judged[] {
+  private catchUp(): Step[] {
     const { calls } = this.order;
     const valid = this.order.takeUnchanged();
     if (!this.timeline.rewind(valid)) this.timeline = new Timeline();
@@ -115,10 +121,16 @@ export class Analysis {
     for (const call of calls.slice(steps.length)) {
       this.timeline.append(call, calls.length - steps.length - 1, this.order.reportsCache(call));
     }
-    for (const step of steps.slice(this.judged.length)) {
-      const bill = billOf(step, this.prices);
-      this.judged.push({ step, bill, row: rowOf(step, bill) });
-    }
+    return steps;
+  }
+
+  private judgedRows(): Judged[] {
+    for (const step of this.catchUp().slice(this.judged.length)) this.judged.push(this.judge(step, "unmasked"));
     return this.judged;
+  }
+
+  private judge(step: Step, quoting: Quoting): Judged {
+    const bill = billOf(step, this.prices);
+    return { step, bill, row: rowOf(step, bill, quoting) };
   }
 }

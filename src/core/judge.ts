@@ -2,6 +2,7 @@ import type { Fault } from "./explain/cause.ts";
 import { diagnose, INFERRED_CAUSES, VISIBLE_CAUSES } from "./explain/causes.ts";
 import { compactionOf } from "./explain/content/history-compacted.ts";
 import { belowMinimum } from "./explain/markers/below-minimum.ts";
+import { cacheFieldRefused } from "./explain/markers/cache-field-refused.ts";
 import { tooManyBreakpoints } from "./explain/markers/too-many-breakpoints.ts";
 import { shortfallOf } from "./providers/table.ts";
 import type { Alignment } from "./relate/compare/alignment.ts";
@@ -59,7 +60,7 @@ export function judge(
 
 function faultsOf(step: Step, alignment: Alignment | null, lookup: Lookup, earlier: readonly Step[]): Fault[] {
   const { verdict, parent, usage, predictedRead, repeated, call } = step;
-  if (verdict === "failed") return tooManyBreakpoints(step);
+  if (verdict === "failed") return [...tooManyBreakpoints(step), ...cacheFieldRefused(step)].slice(0, 1);
   if (verdict === "uncacheable") return belowMinimum(step);
   if (!parent || !alignment || verdict === "hit" || verdict === "first") return [];
   const read = usage?.read ?? predictedRead ?? 0;

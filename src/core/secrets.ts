@@ -1,5 +1,6 @@
 import { fingerprint } from "./common/hash.ts";
 import { CUT, skipSpace, stringEnd } from "./common/json/scan.ts";
+import { getOrAdd } from "./common/lists.ts";
 import { utf8Length } from "./common/text.ts";
 import type { Headers } from "./contract/exchange.ts";
 
@@ -11,11 +12,12 @@ const KEPT_HEADER =
 const KEPT_QUERY = new Set(["alt", "api-version", "beta", "t", "v"]);
 
 /** Fields that hold a credential wherever they stand. */
-const CREDENTIAL_FIELD =
-  /api[_-]?key|secret|passw|credential|authori[sz]ation|(access|auth|refresh|session|bearer|api|id)[_-]?token$|(access|private)[_-]?key|byok|keyvaults|headers$|cookies?$/i;
+const CREDENTIAL_NAME =
+  /api[_-]?key|secret(?!ar)|passw|credential|authori[sz]ation|(?:access|auth|refresh|session|bearer|api|id)[_-]?token$|(?:access|private)[_-]?key|byok|keyvaults|cookies?$/i;
 /** Names too common to distrust inside a prompt, such as a tool argument called `key`. */
-const SETTING_FIELD = /(?<!cache_?)keys?$|token$|(^|[_-])(auth|jwt|pwd)$|accesscode/i;
-const PROMPT_FIELD = /^(messages|input|contents|system|tools|toolConfig|output|choices|candidates|content|delta)$/;
+const SETTING_NAME = /(?<!cache_?)keys?$|token$|(^|[_-])(auth|jwt|pwd)$|accesscode/i;
+const TOOLS = /^(tools|toolConfig)$/;
+const CONVERSATION = /^(messages|input|contents|system|output|choices|candidates|content|delta)$/;
 // It starts at the quote, which is quick to search for, and looks back from there.
 const MAY_NAME_FIELD =
   /"\s*:(?<=(key|secret|passw|credential|auth|token|byok|headers|cookie|jwt|pwd|accesscode)[\w-]{0,40}"\s*:)/i;
@@ -28,97 +30,137 @@ const KEY_SHAPES = [
   /A[KS]IA([A-Z0-9]{16})\b/,
   /eyJ([\w-]{8,4000}\.eyJ[\w-]+\.[\w-]+)/,
   /Bearer ([\w.~+/=*-]{20,})/,
-  /[Aa]uthorization(?:\\?["'])?: ?(?:\\?["'])?(?:Basic|Token) ([\w+/=*-]{8,})/,
-  /PRIVATE KEY-----((?:[A-Za-z0-9+/=\s]|\\+[nr]){40,8000})/,
+  /[Aa]uthorization["']?: ?["']?(?:Basic|Token) ([\w+/=*-]{8,})/,
+  /PRIVATE KEY-----([A-Za-z0-9+/=\s]{40,8000})/,
 ];
-const URL_SECRETS = [
-  /(?:[?&;]|\\u0026)(?:X-(?:Amz|Goog)-(?:Signature|Credential|Security-Token)|[Ss]ignature|sig|token|access_token|key|api[_-]?[kK]ey)=([\w.~%+/=*-]{6,})/,
-  /:\/\/[\w.%-]{1,64}:([\w.~%!$+*-]{1,256})@/,
+/** A key starts a word, which a colour code or a percent escape may stand right before. */
+const WORD_START = String.raw`(?:(?<![A-Za-z0-9])|(?<=\[[\d;]{0,16}[A-Za-z]|%[\dA-F]{2}))`;
+const NAME =
+  "password|passwd|secret|api[_-]?key|(?:access|private|secret)[_-]?key|(?:access|auth|refresh|session|api)[_-]?token";
+/** Credentials known by what stands before them: in a URL, as a quoted value in any notation, or in an environment file. */
+const LABELLED = [
+  /[?&;](?:X-(?:Amz|Goog)-(?:Signature|Credential|Security-Token)|signature|sig|token|access_token|key|api[_-]?key)=([\w.~%+/=*-]{6,})/,
+  /:\/\/[\w.%-]{0,64}:([^\s"/@]{1,256})@/,
+  new RegExp(String.raw`(?:${NAME})["']?\s{0,3}[:=]\s{0,3}(?:"((?:[^"\\\n]|\\.){1,4000})"|'([^'"\n]{1,4000})')`),
+  new RegExp(String.raw`(?:${NAME})=([^\s"'&;()<>\\]{6,})(?![^\s"'&;\\])`),
 ];
 const anyOf = (patterns: RegExp[]) => patterns.map((pattern) => pattern.source).join("|");
-// A key starts a word, or follows an escaped line break.
-const SECRET_TEXT = new RegExp(`(?:\\b|\\\\[nrt])(?:${anyOf(KEY_SHAPES)})|${anyOf(URL_SECRETS)}`, "g");
+const SECRET_TEXT = [new RegExp(`${WORD_START}(?:${anyOf(KEY_SHAPES)})`, "dg"), new RegExp(anyOf(LABELLED), "dgi")];
 
-const PERSONAL_TEXT =
-  /[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63})+|(?:\/(?:Users|home|root|private|var\/folders)\/|\b[A-Z]:\\)[^\s"'`<>)]+/gi;
+const ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
+/** A body holds JSON in strings, such as arguments, and those hold it in turn, such as a file that was read. */
+const MOST_LEVELS = 4;
 
-const MASKED = /^\w{0,4}\*+$/;
-
-/** As many bytes as the secret. A long one keeps a fingerprint, so that a change in it still shows. */
-function mask(secret: string, fingerprintFrom: number): string {
-  if (MASKED.test(secret)) return secret;
-  return (secret.length >= fingerprintFrom ? fingerprint(secret, 4) : "").padEnd(utf8Length(secret), "*");
+interface Secret {
+  start: number;
+  end: number;
+  /** As it reads with its escapes undone, so that their spelling makes no difference. */
+  value: string;
 }
 
-function maskKeys(text: string): string {
-  return text.replace(SECRET_TEXT, (match: string, ...groups: (string | undefined)[]) => {
-    const secret = groups.find((group) => group !== undefined) ?? "";
-    const at = match.lastIndexOf(secret);
-    const mayBeShort = match.endsWith("@");
-    return match.slice(0, at) + mask(secret, mayBeShort ? 16 : 6) + match.slice(at + secret.length);
-  });
-}
-
-/**
- * Masks credentials in JSON, or in any fragment of it, at equal length so that offsets hold.
- * `within` is the top-level key that the fragment stands under; `known` are this call's own credentials.
- */
-export function maskCredentials(json: string, known: string[], within = ""): string {
-  const fields = MAY_NAME_FIELD.test(json) || CREDENTIAL_FIELD.test(within) || SETTING_FIELD.test(within);
-  const masked = maskKeys(fields ? maskFields(json, within) : json);
-  return known.reduce((text, secret) => text.replaceAll(secret, mask(secret, 16)), masked);
+/** Looks at the text as a model would read it, one level of escapes at a time. */
+function secretsInText(text: string, level = 0): Secret[] {
+  const plain = level < MOST_LEVELS ? text.replace(ESCAPE, (spelled) => JSON.parse(`"${spelled}"`)) : text;
+  // Below the last level, only a quoted value is surer with its escapes in place.
+  const found = SECRET_TEXT.slice(plain === text ? 0 : 1).flatMap((pattern) =>
+    [...text.matchAll(pattern)].flatMap(({ indices = [] }) => {
+      const [start, end] = indices.findLast(Boolean) ?? [0, 0];
+      return plain === text || text[start - 1] === '"' ? { start, end, value: text.slice(start, end) } : [];
+    }),
+  );
+  if (plain === text) return found;
+  const inner = secretsInText(plain, level + 1);
+  const escapes = inner.length ? [...text.matchAll(ESCAPE)] : [];
+  const spelledAt = (offset: number) =>
+    escapes.reduce((at, { 0: spelled, index }) => (index < at ? at + spelled.length - 1 : at), offset);
+  return [...found, ...inner.map(({ start, end, value }) => ({ start: spelledAt(start), end: spelledAt(end), value }))];
 }
 
 interface Place {
   secret: boolean;
-  inPrompt: boolean;
-  inSchema: boolean;
+  within: "settings" | "tools" | "conversation" | "schema";
 }
 
-function enter({ secret, inPrompt, inSchema }: Place, key: string): Place {
+function enter({ secret, within }: Place, key: string): Place {
+  const named =
+    (within !== "schema" && CREDENTIAL_NAME.test(key)) ||
+    (within === "settings" && SETTING_NAME.test(key)) ||
+    // In a conversation, "headers" are as likely to be a table's.
+    ((within === "settings" || within === "tools") && /headers$/i.test(key));
+  if (within !== "settings") return { secret: secret || named, within: key === "properties" ? "schema" : within };
   return {
-    secret: secret || (!inSchema && (CREDENTIAL_FIELD.test(key) || (!inPrompt && SETTING_FIELD.test(key)))),
-    inPrompt: inPrompt || PROMPT_FIELD.test(key),
-    inSchema: inSchema || (key === "properties" && inPrompt),
+    secret: secret || named,
+    within: TOOLS.test(key) ? "tools" : CONVERSATION.test(key) ? "conversation" : within,
   };
 }
 
-function maskFields(json: string, within: string): string {
-  const top = enter({ secret: false, inPrompt: false, inSchema: false }, within);
+/** The strings that stand under a credential's name. */
+function secretsInFields(json: string, key: string): Secret[] {
+  const top = enter({ secret: false, within: "settings" }, key);
+  if (!top.secret && !MAY_NAME_FIELD.test(json)) return [];
   const open: Place[] = [];
+  const secrets: Secret[] = [];
   let here = top;
-  let masked = "";
-  let copied = 0;
   for (let at = 0; at < json.length; at++) {
     const mark = json[at];
     if (mark === "{" || mark === "[") open.push(here);
     else if (mark === "}" || mark === "]") here = open.pop() ?? top;
     else if (mark === '"') {
-      const end = stringEnd(json, at);
-      const close = end === CUT ? json.length : end - 1;
-      const text = json.slice(at + 1, close);
-      if (json[skipSpace(json, close + 1)] === ":") here = enter(open.at(-1) ?? top, text);
-      else if (here.secret) {
-        masked += json.slice(copied, at + 1) + mask(text, 16);
-        copied = close;
-      }
-      at = close;
+      const end = closingQuote(json, at + 1);
+      const value = json.slice(at + 1, end);
+      if (json[skipSpace(json, end + 1)] === ":") here = enter(open.at(-1) ?? top, value);
+      else if (here.secret) secrets.push({ start: at + 1, end, value });
+      at = end;
     }
   }
-  return masked + json.slice(copied);
+  return secrets;
 }
 
-/** For text that leaves the machine: also hides e-mail addresses and local paths. The length stays the same. */
-export const maskForSharing = (text: string): string =>
-  maskKeys(text)
-    .replace(
-      /((?:[_-]key|apikey|secret|password|passwd|token)\w{0,20}["']?\s{0,3}[:=]\s{0,3}["']?)([\w.~+/=!@#$%^&-]{8,})/gi,
-      hideValue,
-    )
-    .replace(/(\bcookie["']?: ?["']?)(\S+=[^\n"']+)/gi, hideValue)
-    .replace(PERSONAL_TEXT, (match) => "*".repeat(match.length));
+function closingQuote(json: string, from: number): number {
+  const end = stringEnd(json, from - 1);
+  return end === CUT ? json.length : end - 1;
+}
 
-const hideValue = (_match: string, name: string, value: string) => name + "*".repeat(value.length);
+const MASKED = /^\w{0,4}\*+$/;
+/** A fingerprint of anything shorter could be undone by trying every password. */
+const UNGUESSABLE_LENGTH = 16;
+
+/** The short secrets of one session, numbered as they come. A number shows a change and tells nothing else. */
+export type SecretNumbers = Map<string, number>;
+
+/** As many bytes as the secret, starting with a mark that differs for each secret. */
+function mask(value: string, bytes: number, numbers: SecretNumbers): string {
+  const mark =
+    value.length >= UNGUESSABLE_LENGTH
+      ? fingerprint(value, 4)
+      : getOrAdd(numbers, value, () => numbers.size).toString(36);
+  return mark.slice(-bytes).padEnd(bytes, "*");
+}
+
+/**
+ * Masks credentials in JSON, or in any fragment of it, at equal length so that offsets hold.
+ * `key` is the top-level key that the fragment stands under; `known` are this call's own credentials.
+ */
+export function maskCredentials(json: string, known: string[], key = "", numbers: SecretNumbers = new Map()): string {
+  const secrets = [...secretsInFields(json, key), ...secretsInText(json)].sort(
+    (a, b) => a.start - b.start || b.end - a.end,
+  );
+  let masked = "";
+  let copied = 0;
+  for (const secret of secrets) {
+    const start = Math.max(secret.start, copied);
+    // A value whose own quote is missing must not run past the string that holds it.
+    const spelled = json.slice(start, Math.min(secret.end, closingQuote(json, start)));
+    if (!spelled) continue;
+    masked +=
+      json.slice(copied, start) + (MASKED.test(spelled) ? spelled : mask(secret.value, utf8Length(spelled), numbers));
+    copied = start + spelled.length;
+  }
+  return known.reduce(
+    (text, secret) => text.replaceAll(secret, mask(secret, secret.length, numbers)),
+    masked + json.slice(copied),
+  );
+}
 
 export function keepHeaders(headers: Headers): Headers {
   const kept: Headers = {};
@@ -132,12 +174,12 @@ export function keepHeaders(headers: Headers): Headers {
 /** The credentials that a call carries in its headers and query, to be masked wherever they are repeated. */
 export function credentialsOf(headers: Headers, url: URL): string[] {
   return [...Object.entries(headers), ...url.searchParams]
-    .filter(([name]) => CREDENTIAL_FIELD.test(name) || SETTING_FIELD.test(name))
+    .filter(([name]) => CREDENTIAL_NAME.test(name) || SETTING_NAME.test(name))
     .map(([, value]) => value.replace(/^\w+ /, ""))
     .filter((value) => /^[\w.~+/=:-]{16,}$/.test(value) && /\d/.test(value));
 }
 
 export function keepUrl(url: URL): string {
   const query = [...url.searchParams].filter(([name, value]) => KEPT_QUERY.has(name) && value.length < 24);
-  return `${url.protocol}//${url.host}${maskKeys(url.pathname)}${query.length ? `?${new URLSearchParams(query)}` : ""}`;
+  return `${url.protocol}//${url.host}${maskCredentials(url.pathname, [])}${query.length ? `?${new URLSearchParams(query)}` : ""}`;
 }

@@ -1,4 +1,5 @@
-import type { Change, Verdict } from "./contract/report.ts";
+import type { Place } from "./contract/quote.ts";
+import type { Verdict } from "./contract/report.ts";
 import type { Fault } from "./explain/cause.ts";
 import type { Call } from "./read/call.ts";
 import type { Counts } from "./read/formats/usage.ts";
@@ -34,7 +35,7 @@ export interface Step {
   faults: Fault[];
   /** History was replaced by a summary, whether or not that lost tokens. */
   compacted: boolean;
-  change: Change | null;
+  change: (Place & { branch: boolean }) | null;
   /** Equal for prompts that differ in no more than a clock or an id. */
   versions: { system: number | null; tools: number | null };
   /** Part of its analysis threw. */

@@ -29,8 +29,9 @@ export class Timeline {
 
   /** `ahead` calls follow at once. `zeroIfAbsent`: this host and model are known to report cache counts. */
   append(call: Call, ahead: number, zeroIfAbsent: boolean): void {
-    const { usage, severalPasses } = call.reply;
-    const isSound = usage && (usage.cacheReported || zeroIfAbsent) && !usage.inconsistent && !severalPasses;
+    const { usage, severalPasses, finished } = call.reply;
+    const isSound =
+      usage && (usage.cacheReported || (zeroIfAbsent && finished)) && !usage.inconsistent && !severalPasses;
     const prompt = this.parents.promptOf(call);
     const markers = markersOf(call, prompt);
     const lookup = this.cache.lookUp(call, prompt, markers);

@@ -1,5 +1,6 @@
 // The browser build runs in Node too.
 import { stringify } from "csv-stringify/browser/esm/sync";
+import { plural } from "../core/common/words.ts";
 import type { Report, RequestReport } from "../core/contract/report.ts";
 import { inert } from "../core/present/inert.ts";
 import { cacheCount } from "../core/present/wording.ts";
@@ -32,16 +33,26 @@ const COLUMNS: Record<string, (row: RequestReport) => string | number | null | u
   first_token_ms: (row) => row.firstTokenMs,
   total_ms: (row) => row.totalMs,
   caveats: (row) => row.caveats.join(" "),
+  error: (row) => row.error,
 };
 
 /** A row per request. An empty cell means "not known". */
-export function csvReport({ requests }: Report): string {
-  const records = requests.map((row) =>
-    Object.values(COLUMNS).map((cell) => {
+export function csvReport({ requests, notices, unreadable }: Report): string {
+  // Every row says what the file lacks, since a row of its own would be counted as a request.
+  const lacking = inert(
+    [...notices, ...(unreadable.length ? [`${plural(unreadable.length, "call")} could not be read.`] : [])].join(" "),
+  );
+  const records = requests.map((row) => [
+    ...Object.values(COLUMNS).map((cell) => {
       const value = cell(row);
       return typeof value === "string" ? inert(value) : typeof value === "number" ? +value.toFixed(10) : value;
     }),
-  );
+    lacking || null,
+  ]);
   // Quoting every text keeps it in one cell where a spreadsheet splits on semicolons too.
-  return stringify([Object.keys(COLUMNS), ...records], { escape_formulas: true, quoted_string: true, bom: true });
+  return stringify([[...Object.keys(COLUMNS), "session_notices"], ...records], {
+    escape_formulas: true,
+    quoted_string: true,
+    bom: true,
+  });
 }

@@ -1,12 +1,13 @@
 import type { Exchange, Headers } from "../core/contract/exchange.ts";
 
 /** A session as HAR 1.2, an entry at a time, since a whole one can exceed the longest string. */
-export function* harParts(exchanges: Iterable<Exchange>): Iterable<string> {
+export function* harParts(exchanges: Iterable<Exchange>, notices: string[] = []): Iterable<string> {
   yield '{"log":{"version":"1.2","creator":{"name":"Coldbyte","version":"1"},"entries":[';
-  let separator = "\n";
+  let isFirst = true;
   for (const exchange of exchanges) {
-    yield separator + JSON.stringify(entryOf(exchange));
-    separator = ",\n";
+    const _notices = isFirst && notices.length ? notices : undefined;
+    yield `${isFirst ? "" : ","}\n${JSON.stringify({ ...entryOf(exchange), _notices })}`;
+    isFirst = false;
   }
   yield "\n]}}\n";
 }

@@ -4,7 +4,7 @@ import type { Report, RequestReport } from "../core/contract/report.ts";
 import { affected, rowsById } from "../core/present/affected.ts";
 import { cacheColumns, figure, groupColumns, requestFigures, unreadableColumns } from "../core/present/columns.ts";
 import { inert } from "../core/present/inert.ts";
-import { methodNotes, omissions } from "../core/present/wording.ts";
+import { callNotes, methodNotes, omissions } from "../core/present/wording.ts";
 import { Chart } from "../figures/chart.tsx";
 import { Findings } from "../figures/findings.tsx";
 import { FirstToken } from "../figures/first-token.tsx";
@@ -52,8 +52,11 @@ function Page({ report, title }: { report: Report; title: string }) {
         <h1>{title}</h1>
         <p class="faint">
           {plural(totals.requests, "request")}
-          {started && ` from ${started} UTC`}, {count(totals.misses)} with a cache miss. {omissions(report).join(" ")}
+          {started && ` from ${started} UTC`}, {count(totals.misses)} with a cache miss.
         </p>
+        {[...omissions(report), ...callNotes(requests)].map((note) => (
+          <p class="faint">{note}</p>
+        ))}
         <Summary overview={report} />
       </header>
       <Findings findings={findings} footer={(finding) => <p class="faint">{affected(finding, rows)}</p>} />

@@ -11,6 +11,7 @@ import {
 } from "../core/present/columns.ts";
 import {
   byKind,
+  callNotes,
   firstTokenSamples,
   headlines,
   methodNotes,
@@ -36,9 +37,8 @@ export function markdownReport(report: Report, title: string): string {
   ];
   return `${blocks(
     `# ${literal(title)}`,
-    [`${plural(totals.requests, "request")}, ${count(totals.misses)} with a cache miss.`, ...omissions(report)].join(
-      " ",
-    ),
+    `${plural(totals.requests, "request")}, ${count(totals.misses)} with a cache miss.`,
+    list([...omissions(report), ...callNotes(requests)]),
     table(summary, [totals]),
     report.firstToken &&
       `Median time to first token: ${firstTokenSamples(report.firstToken)
@@ -59,9 +59,7 @@ export function markdownReport(report: Report, title: string): string {
     section("Explicit caches", cacheColumns, report.explicitCaches),
     section("Unreadable calls", unreadableColumns, report.unreadable),
     "## Method",
-    methodNotes(report)
-      .map((note) => `- ${literal(note)}`)
-      .join("\n"),
+    list(methodNotes(report)),
   )}\n`;
 }
 
@@ -72,3 +70,5 @@ const section = <T>(heading: string, columns: Column<T>[], items: T[]) =>
     table(columns, items.slice(0, MOST_ROWS)),
     items.length > MOST_ROWS && `And ${count(items.length - MOST_ROWS)} more, which the HTML report lists.`,
   );
+
+const list = (notes: string[]) => notes.map((note) => `- ${literal(note)}`).join("\n");

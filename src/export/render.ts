@@ -1,18 +1,12 @@
 import type { Report } from "../core/contract/report.ts";
 import { inertJson } from "../core/present/inert.ts";
 import { withoutExcerpts } from "../core/report/private.ts";
-import { maskForSharing } from "../core/secrets.ts";
+import { maskPersonal } from "../core/report/quoting.ts";
 import { csvReport } from "./csv.ts";
 import { htmlReport } from "./html.tsx";
 import { markdownReport } from "./markdown.ts";
 
 export type ReportFormat = "html" | "md" | "json" | "csv";
-
-export interface RenderOptions {
-  /** False removes all prompt text. */
-  excerpts: boolean;
-  title?: string;
-}
 
 const WRITERS: Record<ReportFormat, (report: Report, title: string) => string> = {
   html: htmlReport,
@@ -22,8 +16,12 @@ const WRITERS: Record<ReportFormat, (report: Report, title: string) => string> =
 };
 
 /** Needs no DOM: it runs in the panel's worker and in Node. */
-export const renderReport = (report: Report, format: ReportFormat, { excerpts, title }: RenderOptions): string =>
+export const renderReport = (
+  report: Report,
+  format: ReportFormat,
+  { title, excerpts = true }: { title?: string; excerpts?: boolean } = {},
+): string =>
   WRITERS[format](
     excerpts ? report : withoutExcerpts(report),
-    title ? `Prompt cache report: ${maskForSharing(title)}` : "Prompt cache report",
+    title ? `Prompt cache report: ${maskPersonal(title)}` : "Prompt cache report",
   );

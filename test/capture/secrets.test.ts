@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { maskCredentials, maskForSharing } from "../../src/core/secrets.ts";
-import { awkwardText, damaged, holds } from "../support/properties.ts";
-import { APIS, entryOf, exchangesOf, scenario } from "../support/scenario.ts";
+import { maskPersonal } from "../../src/core/report/quoting.ts";
+import { maskCredentials } from "../../src/core/secrets.ts";
+import { awkwardText, damaged, holds, respell } from "../support/properties.ts";
+import { APIS, entryOf, exchangesOf, scenario, writer } from "../support/scenario.ts";
 
 const SECRET = "Zq8hunter2Zq8hunter2Zq8hunter2Zq8hunter2";
 const messages = [{ role: "user", content: "Hi" }];
@@ -42,6 +43,14 @@ test.each([
   saying(`OPENAI_API_KEY=\nsk-proj-${SECRET}`),
   saying(`Use AIza${SECRET}.`),
   saying(`Authorization: Basic ${SECRET}`),
+  saying(`\u001b[32msk-${SECRET}\u001b[0m`),
+  saying(`https://example.com/?next=a%20sk-${SECRET}`),
+  saying(JSON.stringify({ user: "ada", password: 'hunter2"hunter2' })),
+  saying(`The file says: ${JSON.stringify({ file: JSON.stringify({ db_password: "hunter2" }) })}`),
+  saying("DB_PASSWORD=hunter2\nPORT=5432"),
+  saying("Server=db;User Id=ada;Password=hunter2;"),
+  saying("connect(password='hunter2')"),
+  saying("redis://:hunter2@cache:6379"),
   saying(`Pay with rk_live_${SECRET}`),
   saying(`https://bucket.example.com/a.png?X-Amz-Signature=${SECRET}`),
 ])("a credential in the body is masked at equal length, once and for all: %j", (fields) => {
@@ -83,9 +92,40 @@ test("what only resembles a credential is left alone", () => {
 test.each(["Cookie: theme=dark; sessionid=%", "STRIPE_KEY=%", '"password": "%"'])(
   "%s is masked for sharing",
   (line) => {
-    expect(maskForSharing(line.replace("%", SECRET))).not.toContain("hunter2");
+    expect(maskPersonal(line.replace("%", SECRET))).not.toContain("hunter2");
   },
 );
+
+test.each([
+  ["after an escaped character", `密钥：sk-${SECRET}`],
+  ["in JSON inside a string", JSON.stringify({ password: "hunter2" })],
+  ["with escapes inside it", `?sig=a/b+${SECRET}=`],
+])("a credential %s is masked however the JSON is spelled", (_name, text) =>
+  holds(
+    fc.property(fc.nat(), (seed) => {
+      const body = respell({ model: "m", ...saying(text) }, writer(seed).random);
+      const kept = captured({ body }).body;
+      expect(JSON.parse(kept).messages[0].content).not.toContain("hunter2");
+      expect(Buffer.byteLength(kept)).toBe(Buffer.byteLength(body));
+    }),
+  ),
+);
+
+test("masking hides no change, in any value under any name", () =>
+  holds(
+    fc.property(
+      fc.constantFrom("password", "api_key", "headers", "column_headers", "cookie"),
+      fc.uniqueArray(fc.stringMatching(/^[a-z]{1,20}$/), { minLength: 2, maxLength: 2 }),
+      (name, [a, b]) => {
+        const run = scenario("anthropic", { tools: 1, system: 100, result: 50 }).grow();
+        for (const value of [a, b.padEnd(a.length, "Z").slice(0, a.length).replace(a, "Z".repeat(a.length))]) {
+          run.chat.messages[1].call.args = { [name]: value };
+          run.send();
+        }
+        expect(run.report().requests[1].change.pointer).toBe("/messages/1/content/1/input");
+      },
+    ),
+  ));
 
 test("a change in a masked value still shows", () => {
   const run = scenario("chat");

@@ -2,7 +2,6 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { dollars, duration } from "../../src/core/common/words.ts";
 import { volatileValue } from "../../src/core/explain/content/volatile-value.ts";
 import { NO_PARENT, Parents } from "../../src/core/relate/parents.ts";
-import { withoutExcerpts } from "../../src/core/report/private.ts";
 import { APIS, scenario } from "../support/scenario.ts";
 
 const MINUTE = 60_000;
@@ -219,18 +218,18 @@ test("an exception in one comparison spoils no other request", () => {
   ]);
 });
 
-test("a report masks what is private, even where an excerpt only touches it, and can hold no prompt text at all", () => {
+test("a report with full excerpts masks what is private, even where an excerpt only touches it, and can hold no prompt text at all", () => {
   const run = scenario("anthropic");
   const { system } = run.chat;
   for (const name of ["ada.byron", "ada.king"]) {
     run.chat.system = `Work in /Users/${name}/shop for ${name}@example.org, with password: hunter2hunter2. Marmalade.\n${system}`;
     run.turn();
   }
-  const report = run.report();
+  const report = run.report({ quoting: "full" });
   expect(report.requests[1].causes).toMatchObject([{ id: "system-edited" }]);
   expect(JSON.stringify(report)).not.toMatch(/byron|king|example\.org|hunter2/);
   expect(JSON.stringify(report)).toContain("Work in");
-  expect(JSON.stringify(withoutExcerpts(report))).not.toMatch(/Work in|Marmalade|\*\*/);
+  expect(JSON.stringify(run.report({ quoting: "none" }))).not.toMatch(/Work in|Marmalade|\*\*/);
 });
 
 test("an excerpt shows only text that each prompt really had", () => {
@@ -243,7 +242,7 @@ test("an excerpt shows only text that each prompt really had", () => {
   const names = () => tools.map(({ name }) => name).join(", ");
   const removed = names();
   tools.reverse();
-  const [, edited, reordered] = run.turn().report().requests;
+  const [, edited, reordered] = run.turn().report({ quoting: "full" }).requests;
   expect(edited.change.excerpt).toEqual({ lead: "Sell ", removed: "red", added: "green", trail: " apples by the…" });
   expect(reordered.change.excerpt).toMatchObject({ removed, added: names() });
 });

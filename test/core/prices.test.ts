@@ -235,7 +235,7 @@ test("one's own prices win", () => {
   const prices = { "claude-sonnet-4-6": { input: 1, output: 2, read: 0.5, write: 3 } };
   const cost = priced(claude("claude-sonnet-4-6", writes), { prices });
   expect(cost.source).toBe("custom");
-  expect(cost.usd).toBeCloseTo(dollars(100, 1, 10_000, 0.5, 3000, 3, 50, 2), 9);
+  expect(cost.usd).toBeCloseTo(dollars(100, 1, 10_000, 0.5, 1000, 3, 2000, 4.8, 50, 2), 9);
 });
 
 test("a Gemini explicit cache is linked to its uses, and costed beside the totals", () => {

@@ -86,7 +86,7 @@ test("a planted edit is found at its exact byte", () =>
           run.send({ spell: (body) => respell(body, random) });
         }
 
-        const { pointer, byte } = run.report().requests[1].change;
+        const { pointer, byte } = run.report({ quoting: "unmasked" }).requests[1].change;
         const body = run.entries[1].request.postData.text;
         const spelled = /^(\\ud834\\udd1e|\\u....|.)/su.exec(Buffer.from(body).subarray(byte).toString())[0];
         expect(JSON.parse(`"${spelled}"`)).toBe(planted);
@@ -112,9 +112,9 @@ test("one request at a time, in any order, equals all at once", () =>
         const { from, rows } = analysis.takeRows();
         shown = [...shown.slice(0, from), ...rows];
       }
-      const whole = reportOf(entries);
+      const whole = reportOf(entries, { quoting: "unmasked" });
       expect(shown).toEqual(whole.requests);
-      expect(analysis.report()).toEqual(whole);
+      expect(analysis.report("unmasked")).toEqual(whole);
     }),
     40,
   ));

@@ -54,7 +54,7 @@ export function analysisOf(entries, options = {}) {
   return analysis;
 }
 
-export const reportOf = (entries, options = {}) => analysisOf(entries, options).report();
+export const reportOf = (entries, { quoting, ...options } = {}) => analysisOf(entries, options).report(quoting);
 
 /**
  * An agent talking to a simulated provider. Edit `chat` between calls to plant a fault:

@@ -2,10 +2,10 @@
 export interface CustomPrice {
   input: number;
   output: number;
-  /** Each defaults to `input`. */
+  /** A cache rate that is left out keeps its listed ratio to `input`. With no list, `read` is unknown and `write` is `input`. */
   read?: number;
   write?: number;
-  /** A write with the provider's longer lifetime. Defaults to `write`. */
+  /** A write with the provider's longer lifetime. */
   longWrite?: number;
 }
 

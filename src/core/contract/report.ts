@@ -2,7 +2,7 @@ import type { Gap } from "./exchange.ts";
 
 /**
  * The one result that the panel, the command line and every export show. docs/result.md describes it.
- * Null always means "not known". Prompt text stands only in `quote` and `excerpt` fields, already masked.
+ * Null always means "not known". Prompt text stands only in `quote`, `excerpt` and `error` fields, as ./quote.ts says.
  */
 export interface Report extends Overview {
   requests: RequestReport[];
@@ -50,6 +50,12 @@ export interface Totals {
   wastedUsd: number | null;
   /** Answered requests that the dollar figures leave out, for want of a price or of usage. */
   unpriced: number;
+  /** Of those, the ones that report no usage. The others lack a price. */
+  withoutUsage: number;
+  /** The input, and the lost tokens, of requests whose waste has no price. */
+  unpricedInput: number;
+  unpricedLostTokens: number;
+  failed: number;
   /** Requests whose verdict is `unknown`, which the hit rate leaves out. */
   unknown: number;
 }
@@ -68,6 +74,8 @@ export interface RequestReport {
   host: string;
   model: string | null;
   status: number;
+  /** The provider's message, on a call that failed. */
+  error?: string;
   /** "A", "B", … in order of first appearance. */
   thread: string;
   /** The parent's entry. */
@@ -124,6 +132,7 @@ export const CAUSE_IDS = [
   "breakpoint-misplaced",
   "lookback-exceeded",
   "too-many-breakpoints",
+  "cache-field-refused",
   "below-minimum",
   "expired",
   "concurrent-start",

@@ -1,4 +1,5 @@
-import type { CauseId, Explanation, Finding } from "../contract/report.ts";
+import type { Place, Quote } from "../contract/quote.ts";
+import type { CauseId, Explanation } from "../contract/report.ts";
 import type { Alignment, Edit } from "../relate/compare/alignment.ts";
 import type { Lookup } from "../simulate/model.ts";
 import type { Step } from "../step.ts";
@@ -24,7 +25,8 @@ export interface Scene {
 /** How the replay undoes a fault, to find what its fix is worth. */
 export type Remedy = "keep-prefix" | "keep-history" | "add-breakpoints" | "longer-lifetime" | "none";
 
-export interface Sighting extends Explanation {
+export interface Sighting extends Omit<Explanation, "quote"> {
+  quote?: Quote;
   /** Tokens that stand before the fault. It orders the faults, and bounds what can be read while this one remains. */
   position: number;
   /** Tells apart faults of one cause that need separate fixes. It holds no prompt text. */
@@ -36,7 +38,7 @@ export interface Sighting extends Explanation {
   doubtful?: boolean;
   /** A user who rewrites one question does this too, so it takes two to be a fault of the app. */
   harmlessOnce?: boolean;
-  example?: Finding["example"];
+  example?: Place & { id: string };
 }
 
 export interface Fault extends Sighting {

@@ -1,6 +1,5 @@
 import { nth } from "../common/lists.ts";
-import { locateEdit } from "../relate/compare/change.ts";
-import { excerptOf } from "../relate/compare/excerpt.ts";
+import { placeOfEdit } from "../relate/compare/change.ts";
 import type { Cause, Fault, Scene } from "./cause.ts";
 import { historyCompacted } from "./content/history-compacted.ts";
 import { historyEdited } from "./content/history-edited.ts";
@@ -119,6 +118,6 @@ function withExample(fault: Fault, { step, alignment }: Scene): Fault {
   if (!edit) return fault;
   return {
     ...fault,
-    example: { id: step.call.id, ...locateEdit(alignment, edit), excerpt: excerptOf(alignment, edit) },
+    example: { id: step.call.id, ...placeOfEdit(alignment, edit) },
   };
 }

@@ -1,6 +1,6 @@
 import { count, dollars, duration, percent } from "../common/words.ts";
 import type { ExplicitCache, Group, RequestReport, Totals, Unreadable } from "../contract/report.ts";
-import { cacheCount, known, modelName, totalInput } from "./wording.ts";
+import { cacheCount, inDollars, known, modelName, totalInput } from "./wording.ts";
 
 /** One definition of a table serves the panel, HTML and Markdown. */
 export interface Column<T> {
@@ -21,12 +21,11 @@ export const figure = <T>(label: string, value: (item: T) => number | null, form
   numeric: true,
 });
 
-/** Tokens take the place of dollars when nothing is priced. No loss is left blank, so that losses stand out. */
+/** Tokens take the place of dollars when little is priced. No loss is left blank, so that losses stand out. */
 export function waste<T extends Pick<Totals, "wastedUsd" | "lostTokens">>(totals: Totals): Figure<T> {
-  const column =
-    totals.wastedUsd === null
-      ? figure<T>("≈ Lost", (item) => item.lostTokens)
-      : figure<T>("≈ Wasted", (item) => item.wastedUsd, dollars);
+  const column = inDollars(totals)
+    ? figure<T>("≈ Wasted", (item) => item.wastedUsd, dollars)
+    : figure<T>("≈ Lost", (item) => item.lostTokens);
   return {
     ...column,
     text: (item) => (item.lostTokens === 0 ? "" : column.text(item)),

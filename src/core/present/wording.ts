@@ -1,3 +1,4 @@
+import { groupBy } from "../common/lists.ts";
 import { count, dollars, percent, plural } from "../common/words.ts";
 import { CAVEATS } from "../contract/caveats.ts";
 import type { Explanation, Finding, Overview, RequestReport, Totals, Verdict } from "../contract/report.ts";
@@ -44,11 +45,16 @@ export const cacheCount = (row: RequestReport, field: "read" | "write"): number 
 export const totalInput = ({ uncached, write, read }: Totals): number | null =>
   uncached === null ? null : uncached + (write ?? 0) + (read ?? 0);
 
+function failureText(status: number, error: string | undefined): string {
+  if (status >= 300) return `HTTP ${status}${error ? `, ${error}` : ""}`;
+  return error ?? (status ? "an error in the answer" : "no answer");
+}
+
 /** The verdict in a few words: a miss goes by its cause. */
-export function verdictText({ verdict, causes, caveats: [caveat], status }: RequestReport): string {
+export function verdictText({ verdict, causes, caveats: [caveat], status, error }: RequestReport): string {
   const cause = causes[0] && causes[0].title + (causes.length > 1 ? ` +${causes.length - 1}` : "");
   if (verdict === "miss") return cause ?? VERDICTS.miss;
-  if (verdict === "failed") return `${VERDICTS.failed}: ${cause ?? (status ? `HTTP ${status}` : "no answer")}`;
+  if (verdict === "failed") return `${VERDICTS.failed}: ${cause ?? failureText(status, error)}`;
   if (verdict === "unknown" && cause) return `Predicted: ${cause}`;
   if (verdict === "unknown" && caveat) return CAVEATS[caveat].label;
   return VERDICTS[verdict];
@@ -87,53 +93,93 @@ export interface Headline {
   alarm?: boolean;
 }
 
-/** The session in a few figures, waste first. Without prices, tokens take the place of dollars. */
+/** Dollars stand for a session only when they leave out no more than this share of its lost tokens, or of its input. */
+const MOST_UNPRICED = { lost: 0.1, input: 0.5 };
+
+/** Whether waste is told in dollars. Otherwise tokens take their place. */
+export const inDollars = (totals: Totals): boolean =>
+  totals.wastedUsd !== null &&
+  !(totals.unpricedLostTokens > MOST_UNPRICED.lost * (totals.lostTokens ?? 0)) &&
+  !(totals.unpricedInput > MOST_UNPRICED.input * (totalInput(totals) ?? 0));
+
+/** The session in a few figures, waste first. Each says how many requests it covers, unless that is all of them. */
 export function headlines(totals: Totals): Headline[] {
-  const { wastedUsd, lostTokens, costUsd, savedUsd, hitRate } = totals;
+  const { wastedUsd, lostTokens, costUsd, savedUsd, hitRate, unknown, unpriced, withoutUsage } = totals;
+  const answered = totals.requests - totals.failed;
+  const less = (left: number) =>
+    left > 0 && left < answered ? ` (in ${count(answered - left)} of ${plural(answered, "request")})` : "";
   const share = (part: number | null, whole: number | null, format: (value: number) => string) =>
     part && whole ? `, ${percent(part / whole)} of ${format(whole)}` : whole ? ` of ${format(whole)}` : "";
+  const priced = inDollars(totals);
   const waste = {
-    label:
-      wastedUsd === null
-        ? `tokens lost${lostTokens === null ? "" : share(lostTokens, totalInput(totals), short)}`
-        : `wasted${share(wastedUsd, costUsd, dollars)}`,
-    value: (lostTokens ? "≈ " : "") + (wastedUsd === null ? known(lostTokens, short, "unknown") : dollars(wastedUsd)),
+    label: priced
+      ? `wasted${share(wastedUsd, costUsd, dollars)}${less(Math.max(unpriced, unknown))}`
+      : `tokens lost${lostTokens === null ? "" : share(lostTokens, totalInput(totals), short)}${less(unknown)}`,
+    value: (lostTokens ? "≈ " : "") + (priced ? known(wastedUsd, dollars) : known(lostTokens, short, "unknown")),
     hint: "Input that was sent before and should have been read from the cache. An estimate.",
     alarm: !!lostTokens,
   };
-  const rate = { label: "hit rate", value: known(hitRate, percent, "unknown"), hint: "Cache read ÷ all input" };
   const money = (label: string, usd: number | null, hint: string) =>
-    usd === null ? [] : [{ label, value: dollars(usd), hint, alarm: usd < 0 }];
+    usd === null ? [] : [{ label: label + less(unpriced), value: dollars(usd), hint, alarm: usd < 0 }];
   // With every verdict unknown, the zeros in `read` and `write` were never reported.
   const cached = (value: number | null) => (hitRate === null && !value ? null : value);
-  const tally = (label: string, value: number | null) => ({
-    label,
+  const tally = (label: string, value: number | null, left: number) => ({
+    label: label + less(left),
     value: known(value, short, "unknown"),
     hint: known(value, (tokens) => plural(tokens, "token"), "Not reported"),
   });
   return [
     waste,
-    rate,
-    ...money("cost", wastedUsd === null ? costUsd : null, "What the priced requests cost"),
+    { label: `hit rate${less(unknown)}`, value: known(hitRate, percent, "unknown"), hint: "Cache read ÷ all input" },
+    ...money("cost", priced ? null : costUsd, "What the priced requests cost"),
     ...money("net saving", savedUsd, "The cost with no caching, less the actual cost"),
-    tally("cache read", cached(totals.read)),
-    tally("cache write", cached(totals.write)),
-    tally(hitRate === null ? "input" : "uncached", totals.uncached),
-    tally("output", totals.output),
+    tally("cache read", cached(totals.read), unknown),
+    tally("cache write", cached(totals.write), unknown),
+    tally(hitRate === null ? "input" : "uncached", totals.uncached, withoutUsage),
+    tally("output", totals.output, withoutUsage),
   ];
 }
 
 /** What the totals leave out. */
-export const omissions = ({ totals, relayed, unreadable }: Overview): string[] =>
-  [
-    totals.unpriced > 0 &&
+export function omissions({ totals, relayed, unreadable, notices }: Overview): string[] {
+  const { unpriced, withoutUsage, unknown } = totals;
+  return [
+    ...notices,
+    withoutUsage > 0 && `Token counts and dollars leave out ${plural(withoutUsage, "request")} with no usage.`,
+    unpriced > withoutUsage &&
       (totals.costUsd === null
         ? "No request has a price, so figures are in tokens."
-        : `Dollar figures leave out ${plural(totals.unpriced, "request")} with no price or usage.`),
-    totals.unknown > 0 && `The hit rate leaves out ${plural(totals.unknown, "request")} with no cache usage.`,
+        : `Dollar figures leave out ${plural(unpriced - withoutUsage, "request")} with no price.`),
+    unknown > 0 && `The hit rate leaves out ${plural(unknown, "request")} with no cache usage.`,
     unreadable.length > 0 && `${plural(unreadable.length, "call")} could not be read.`,
     relayed > 0 && `Counted once: ${plural(relayed, "browser call")} that the recorder also saw.`,
   ].filter((text) => text !== false);
+}
+
+/** Past this many kinds of failure, the rows say the rest. */
+const MOST_FAILURES = 3;
+
+/** How many calls failed and why, and how many lack something and why. */
+export function callNotes(rows: RequestReport[]): string[] {
+  const failures = groupBy(
+    rows.filter(({ verdict }) => verdict === "failed"),
+    ({ status, error }) => failureText(status, error),
+  );
+  const caveats = groupBy(
+    rows.flatMap((row) => row.caveats),
+    (caveat) => CAVEATS[caveat].text,
+  );
+  return [
+    ...[...failures]
+      .sort(([, a], [, b]) => b.length - a.length)
+      .slice(0, MOST_FAILURES)
+      .map(
+        ([why, { length }]) =>
+          `${count(length)} of ${plural(rows.length, "request")} failed: ${why.replace(/\.$/, "")}.`,
+      ),
+    ...[...caveats].map(([text, { length }]) => `${plural(length, "request")}: ${text}`),
+  ];
+}
 
 export const firstTokenSamples = ({ hits, hitMs, misses, missMs }: NonNullable<Overview["firstToken"]>) => [
   { label: plural(hits, "hit"), ms: hitMs },

@@ -70,11 +70,11 @@ export function readCall(exchange: Exchange, body: Body): Call {
     ]);
   }
 
-  const failed = !reply.usage && (refused || reply.error !== undefined || (status === 0 && !reply.api));
+  const failed = refused || reply.error !== undefined || (status === 0 && !reply.api);
   const relayedByApp = isFinishedByServer(request, format, reply, model);
   const caveats: [boolean | undefined, Caveat][] = [
     [relayedByApp, "partial"],
-    [!reply.finished && !gaps.includes("response-cut"), "stream-unfinished"],
+    [!reply.finished && !failed && !gaps.includes("response-cut"), "stream-unfinished"],
     [reply.usage?.inconsistent, "inconsistent"],
     [reply.severalPasses && reply.usage !== null, "server-tools"],
   ];

@@ -1,11 +1,11 @@
 import { chain, hash } from "../common/hash.ts";
 import { getOrAdd } from "../common/lists.ts";
 import { volatileKinds } from "../explain/content/volatile-value.ts";
-import { withoutVolatileValues } from "../explain/content/volatile-values.ts";
 import type { Block } from "../read/prompt/block.ts";
 import { rangeOf } from "../read/prompt/prompt.ts";
 import type { Step } from "../step.ts";
 import type { Alignment } from "./compare/alignment.ts";
+import { withoutVolatileValues } from "./compare/volatile.ts";
 
 const known = new WeakMap<Block, number>();
 const steadyId = (block: Block) => getOrAdd(known, block, () => hash(withoutVolatileValues(block.text)));

@@ -28,7 +28,8 @@ export function billOf(step: Step, list: PriceList): Bill {
   const { reply, model } = step.call;
   const { usage, costUsd: reported } = reply;
   const rates = usage && list.ratesFor(step.call, [reply.model, model], inputOf(usage));
-  if (!usage || !rates) {
+  // A list with no read rate gives no discount; a user who gave none may simply not have known it.
+  if (!usage || !rates || (rates.source === "custom" && rates.read === undefined && usage.read > 0)) {
     return {
       cost: reported === undefined ? null : { usd: reported, savedUsd: null, source: "reported", lines: [] },
       prices: null,

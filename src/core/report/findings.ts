@@ -1,8 +1,10 @@
 import { groupBy, sumKnown } from "../common/lists.ts";
 import { dollars } from "../common/words.ts";
+import type { Quoting } from "../contract/quote.ts";
 import type { Finding } from "../contract/report.ts";
 import type { Fault, Remedy } from "../explain/cause.ts";
 import { PATTERNS } from "./patterns/patterns.ts";
+import { explanationText, placeText } from "./quoting.ts";
 import { type Affected, addBreakpoints, changeLifetime, keepHistory, keepPrefix, type Saving } from "./replay.ts";
 import type { Judged } from "./rows.ts";
 
@@ -14,7 +16,7 @@ const TRADES: Partial<Record<Remedy, string>> = {
   "keep-history": "keeping that history",
 };
 
-export function findingsOf(session: Judged[]): Finding[] {
+export function findingsOf(session: Judged[], quoting: Quoting): Finding[] {
   const sightings = session.flatMap((judged) => judged.step.faults.map((fault) => ({ judged, fault })));
   const faults = [...groupBy(sightings, ({ fault }) => [fault.id, fault.subject ?? []].flat().join(":"))].map(
     ([key, seen]) =>
@@ -24,16 +26,24 @@ export function findingsOf(session: Judged[]): Finding[] {
         seen.map(({ judged }) => judged),
         new Map(seen.map(({ judged, fault }) => [judged.step, fault])),
         session,
+        quoting,
       ),
   );
   const worth = ({ recoverableUsd }: Finding) => recoverableUsd ?? 0;
   const size = ({ recoverableTokens, lostTokens }: Finding) => recoverableTokens ?? lostTokens ?? 0;
-  return [...faults, ...PATTERNS.flatMap((find) => find(session))].sort(
+  return [...faults, ...PATTERNS.flatMap((find) => find(session, quoting))].sort(
     (a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || worth(b) - worth(a) || size(b) - size(a),
   );
 }
 
-function findingOf(key: string, first: Fault, members: Judged[], affected: Affected, session: Judged[]): Finding {
+function findingOf(
+  key: string,
+  first: Fault,
+  members: Judged[],
+  affected: Affected,
+  session: Judged[],
+  quoting: Quoting,
+): Finding {
   const measured = members.filter(({ row }) => row.verdict === "miss");
   const saving = measured.length ? savingOf(first, members, affected, session) : null;
   // Each lost token belongs to the first cause of its request.
@@ -47,9 +57,7 @@ function findingOf(key: string, first: Fault, members: Judged[], affected: Affec
     key,
     cause: first.id,
     kind: first.remedy === "none" || reasonToLeave ? "unavoidable" : "fix",
-    title: first.title,
-    what: first.what,
-    ...(first.quote && { quote: first.quote }),
+    ...explanationText(first, quoting),
     fix: reasonToLeave ?? first.fix + (saving?.tokens === 0 ? alsoNeeded(measured, first) : ""),
     entries: members.map(({ row }) => row.entry),
     ids: members.map(({ row }) => row.id),
@@ -58,7 +66,7 @@ function findingOf(key: string, first: Fault, members: Judged[], affected: Affec
     wastedUsd: own(({ row }) => row.wastedUsd),
     recoverableTokens: worth && Math.round(worth.tokens),
     recoverableUsd: worth?.usd ?? null,
-    ...(first.example && { example: first.example }),
+    ...(first.example && { example: { id: first.example.id, ...placeText(first.example, quoting) } }),
   };
 }
 

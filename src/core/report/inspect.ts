@@ -2,6 +2,7 @@ import { nth } from "../common/lists.ts";
 import { commonPrefix, utf8Length } from "../common/text.ts";
 import type { BlockView, Comparison, DiffStep } from "../contract/views.ts";
 import type { Body } from "../read/body/body.ts";
+import { pointer } from "../read/body/body.ts";
 import type { Block } from "../read/prompt/block.ts";
 import { sectionOf } from "../read/prompt/prompt.ts";
 import { align } from "../relate/compare/align.ts";
@@ -10,6 +11,7 @@ import { changeOf } from "../relate/compare/change.ts";
 import { spansOfEdit, textsOf } from "../relate/compare/excerpt.ts";
 import { tokensOfBlock } from "../relate/tokens.ts";
 import type { Step } from "../step.ts";
+import { placeText } from "./quoting.ts";
 
 export function viewBlocks({ prompt, markers, tokens, call }: Step): BlockView[] {
   const marked = new Set(call.rules.entries === "breakpoints" ? markers.map(({ end }) => end - 1) : []);
@@ -18,7 +20,7 @@ export function viewBlocks({ prompt, markers, tokens, call }: Step): BlockView[]
     kind: block.kind,
     role: block.role,
     name: block.name,
-    pointer: prompt.pieceOf[i] === -1 ? null : prompt.body.pointerTo(nth(prompt.pieceOf, i)) + block.path,
+    pointer: prompt.pieceOf[i] === -1 ? null : pointer(prompt.body.pathTo(nth(prompt.pieceOf, i))) + block.path,
     text: block.text,
     bytes: block.bytes,
     tokens: Math.round(tokensOfBlock(tokens, i)),
@@ -40,12 +42,12 @@ const imagesOf = (block: Block): string[] =>
 
 export function compareSteps(step: Step, against: Step): Comparison {
   const alignment = align(against.prompt, step.prompt);
-
+  const change = against === step.parent ? step.change : changeOf(alignment);
   return {
     before: viewBlocks(against),
     after: viewBlocks(step),
     steps: diffSteps(alignment),
-    change: against === step.parent ? step.change : changeOf(alignment),
+    change: change && { ...placeText(change, "unmasked"), branch: change.branch },
     rawByte: firstDifferingByte(against.prompt.body, step.prompt.body),
   };
 }

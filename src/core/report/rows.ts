@@ -1,7 +1,9 @@
+import type { Quoting } from "../contract/quote.ts";
 import type { Caveat, RequestReport } from "../contract/report.ts";
 import { inputOf } from "../read/formats/usage.ts";
 import type { Step } from "../step.ts";
 import { type Bill, valueOfReading } from "./bill.ts";
+import { explanationText, placeText, quoteText } from "./quoting.ts";
 
 /** A request with its price and its row. */
 export interface Judged {
@@ -10,7 +12,7 @@ export interface Judged {
   row: RequestReport;
 }
 
-export function rowOf(step: Step, { cost, prices }: Bill): RequestReport {
+export function rowOf(step: Step, { cost, prices }: Bill, quoting: Quoting): RequestReport {
   const { call, parent, verdict, lostTokens } = step;
   const { usage } = call.reply;
   const entry = step.stored.at(-1);
@@ -23,6 +25,7 @@ export function rowOf(step: Step, { cost, prices }: Bill): RequestReport {
     ...(silent ? ["no-usage" as const] : []),
     ...(step.damaged ? ["analysis-failed" as const] : []),
   ];
+  const error = call.failed && call.reply.error && quoteText([{ text: call.reply.error, is: "error" }], quoting);
   const counted = step.usage && call.rules.rateLimitCounts;
   return {
     id: call.id,
@@ -34,13 +37,14 @@ export function rowOf(step: Step, { cost, prices }: Bill): RequestReport {
     host: call.host,
     model: call.model,
     status: call.status,
+    ...(error && { error }),
     thread: threadName(step.thread),
     parent: parent?.call.entry ?? null,
     parentId: parent?.call.id ?? null,
     usage: usage && { uncached: usage.uncached, write: usage.write, read: usage.read, output: usage.output },
     verdict,
-    causes: step.faults.map(({ id, title, what, quote, fix }) => ({ id, title, what, ...(quote && { quote }), fix })),
-    change: step.change,
+    causes: step.faults.map((fault) => ({ id: fault.id, ...explanationText(fault, quoting) })),
+    change: step.change && { ...placeText(step.change, quoting), branch: step.change.branch },
     lostTokens,
     predictedRead: step.predictedRead,
     cost,
@@ -50,7 +54,7 @@ export function rowOf(step: Step, { cost, prices }: Bill): RequestReport {
     rateLimitInput: usage && counted ? inputOf(usage) - (counted === "unread" ? usage.read : 0) : null,
     expiresAt:
       entry?.lifetimeMs && step.usage && !call.rules.lifetimeIsCeiling ? call.startedAt + entry.lifetimeMs : null,
-    providerDiagnosis: call.reply.diagnosis ?? null,
+    providerDiagnosis: call.reply.diagnosis?.match(/^[a-z_]{1,40}$/)?.[0] ?? null,
     caveats,
   };
 }

@@ -19,6 +19,10 @@ export function totalsOf(rows: RequestReport[]): Totals {
     lostTokens: sumKnown(rows, ({ lostTokens }) => lostTokens),
     wastedUsd: sumKnown(rows, ({ wastedUsd }) => wastedUsd),
     unpriced: count(({ cost, verdict }) => !cost && verdict !== "failed"),
+    withoutUsage: count(({ cost, usage, verdict }) => !cost && !usage && verdict !== "failed"),
+    unpricedInput: sum(rows, ({ usage, cost }) => (usage && !cost ? inputOf(usage) : 0)),
+    unpricedLostTokens: sum(rows, ({ lostTokens, wastedUsd }) => (wastedUsd === null ? (lostTokens ?? 0) : 0)),
+    failed: count(({ verdict }) => verdict === "failed"),
     unknown: count(({ verdict }) => verdict === "unknown"),
   };
 }

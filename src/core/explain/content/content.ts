@@ -1,10 +1,12 @@
 import { getOrAdd, groupBy, nth } from "../../common/lists.ts";
+import type { Captured, Quote } from "../../contract/quote.ts";
 import type { CauseId, Explanation } from "../../contract/report.ts";
 import type { Range } from "../../contract/views.ts";
 import type { Block, Spelling } from "../../read/prompt/block.ts";
 import type { Leaf } from "../../read/prompt/leaves.ts";
 import type { Edit } from "../../relate/compare/alignment.ts";
-import { shareable, spansOfEdit, textsOf } from "../../relate/compare/excerpt.ts";
+import { spansOfEdit, textsOf } from "../../relate/compare/excerpt.ts";
+import { volatileKind } from "../../relate/compare/volatile.ts";
 import { tokensBefore } from "../../simulate/predict.ts";
 import type { Cause, Remedy, Scene, Sighting } from "../cause.ts";
 
@@ -16,7 +18,7 @@ interface ContentRule {
   /** It may also claim edits that would otherwise be a branch. */
   seesBranches?: boolean;
   claims(edit: Edit, scene: Scene): boolean;
-  explain(edits: Edits, scene: Scene): Explanation & Partial<Sighting>;
+  explain(edits: Edits, scene: Scene): Omit<Explanation, "quote"> & Partial<Sighting>;
 }
 
 /** A cause that explains some of the edits between two prompts. However many it claims, they are one fault. */
@@ -67,31 +69,27 @@ export function placeOf(scene: Scene, edit: Edit): string {
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-const QUOTE_LENGTH = 48;
+export const inQuotes = (text: string): Quote => ["“", { text: text.trim() }, "”"];
 
-export const quoted = (text: string): string => shareable(text.trim(), undefined, QUOTE_LENGTH).replace(/\s+/g, " ");
+export const toolName = ({ kind, name }: Block): Quote[number] =>
+  name && (kind === "tool" || kind === "call") ? { text: name, is: "tool-names" } : "a tool";
 
 /** "10:00:00 → 10:01:12", or the one side that has text. */
-export function quoteOf({ alignment }: Scene, edit: Edit, index = 0): string | undefined {
+export function quoteOf({ alignment }: Scene, edit: Edit, index = 0): Quote | undefined {
   const [first, ...rest] = spansOfEdit(alignment, edit).slice(index);
   if (!first) return undefined;
   // Changes with only a space or a comma between them are one value, as in a date.
   const last = rest.reduce((end, next) => (next.after[0] - end.after[1] <= 2 ? next : end), first);
   const [before, after] = textsOf(alignment, edit);
-  const side = (text: string, range: Range) => shareable(text, range, QUOTE_LENGTH).trim().replace(/\s+/g, " ");
-  const [removed, added] = [
-    side(before, [first.before[0], last.before[1]]),
-    side(after, [first.after[0], last.after[1]]),
-  ];
+  const is = edit.type === "edited" && volatileKind(before, after, first) ? "volatile" : undefined;
+  const side = (text: string, range: Range): Captured | undefined =>
+    /\S/.test(text.slice(...range)) ? { text, range, is } : undefined;
+  const removed = side(before, [first.before[0], last.before[1]]);
+  const added = side(after, [first.after[0], last.after[1]]);
   const more = edit.kept < 0.9 && last !== (rest.at(-1) ?? first) ? ", and more" : "";
-  const quote = quoteChange(removed, added);
-  return quote && quote + more;
-}
-
-function quoteChange(removed: string, added: string): string | undefined {
-  if (removed && added) return `${removed} → ${added}`;
-  if (removed) return `removed “${removed}”`;
-  return added ? `added “${added}”` : undefined;
+  if (removed && added) return [removed, " → ", added, more];
+  const only = removed ?? added;
+  return only && [removed ? "removed " : "added ", "“", only, "”", more];
 }
 
 /** Where content that varies should go on this provider. */

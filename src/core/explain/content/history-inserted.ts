@@ -1,5 +1,5 @@
 import { plural } from "../../common/words.ts";
-import { contentCause, gapOf, newBlock, quoted } from "./content.ts";
+import { contentCause, gapOf, inQuotes, newBlock } from "./content.ts";
 
 export const historyInserted = contentCause({
   id: "history-inserted",
@@ -8,7 +8,7 @@ export const historyInserted = contentCause({
   explain: (edits, scene) => ({
     title: "Message inserted",
     what: `${plural(edits.length, "block")} ${edits.length === 1 ? "was" : "were"} inserted into history that had already been sent.`,
-    quote: `“${quoted(newBlock(scene, edits[0]).text)}”`,
+    quote: inQuotes(newBlock(scene, edits[0]).text),
     fix: "Append new context at the end of the conversation instead.",
   }),
 });

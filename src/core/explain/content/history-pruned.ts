@@ -1,6 +1,6 @@
 import { plural } from "../../common/words.ts";
 import { type Cause, hasFirmFault } from "../cause.ts";
-import { contentCause, newBlock, oldBlock, quoted } from "./content.ts";
+import { contentCause, inQuotes, newBlock, oldBlock } from "./content.ts";
 
 export const historyPruned = contentCause({
   id: "history-pruned",
@@ -22,7 +22,7 @@ export const historyPruned = contentCause({
     return {
       title: oldBlock(scene, edit).hasMedia ? "Old image pruned" : "Old result pruned",
       what: `${plural(edits.length, noun)} ${edits.length === 1 ? "was" : "were"} cut down or replaced by a placeholder.`,
-      quote: placeholder && placeholder.length < 100 ? `“${quoted(placeholder)}”` : undefined,
+      quote: placeholder && placeholder.length < 100 ? inQuotes(placeholder) : undefined,
       fix: "Shorten a result before it is first sent, or prune many at once and rarely.",
     };
   },

@@ -2,7 +2,7 @@ import { getNodeValue, type Node } from "jsonc-parser";
 import { tryParse } from "../../common/json/scan.ts";
 import { sortedJson } from "../../common/json/sorted.ts";
 import type { Block } from "../../read/prompt/block.ts";
-import { capitalised, contentCause, newBlock, oldBlock, placeOf, quoted } from "./content.ts";
+import { capitalised, contentCause, newBlock, oldBlock, placeOf, toolName } from "./content.ts";
 
 const OBJECT_START = /\{\s*"/;
 
@@ -42,7 +42,7 @@ export const keyOrder = contentCause({
   explain: ([edit], scene) => ({
     title: "JSON key order changed",
     what: `${capitalised(placeOf(scene, edit))} holds the same JSON as before, with its keys in another order or spelling.`,
-    quote: quoted(newBlock(scene, edit).name ?? "") || undefined,
+    quote: newBlock(scene, edit).name ? [toolName(newBlock(scene, edit))] : undefined,
     fix:
       edit.section === "tools"
         ? "Serialise schemas in one fixed key order; maps in Go, Swift and some databases do not keep it."

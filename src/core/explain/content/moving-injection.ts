@@ -4,7 +4,7 @@ import { type Edit, isInAnsweredTurn } from "../../relate/compare/alignment.ts";
 import { spansOfEdit } from "../../relate/compare/excerpt.ts";
 import { tokensOfBlock } from "../../relate/tokens.ts";
 import type { Scene } from "../cause.ts";
-import { contentCause, newBlock, oldBlock, quoted, quoteOf, tailOf } from "./content.ts";
+import { contentCause, inQuotes, newBlock, oldBlock, quoteOf, tailOf } from "./content.ts";
 
 /** Text was glued to the last message, and is gone from it now that it is no longer last. */
 function wasGlued(edit: Edit, scene: Scene): boolean {
@@ -68,8 +68,8 @@ export const movingInjection = contentCause({
     what: "Text was placed with whichever message was last, and is gone from there on the next turn.",
     quote:
       edit.type === "removed"
-        ? `“${quoted(oldBlock(scene, edit).text)}”`
-        : quoteOf(scene, edit)?.replace(/^removed /, ""),
+        ? inQuotes(oldBlock(scene, edit).text)
+        : quoteOf(scene, edit)?.filter((part) => part !== "removed "),
     fix: `Leave it in the history where it was first sent, or send it as ${tailOf(scene)}.`,
   }),
 });

@@ -1,4 +1,4 @@
-import { blockOfEdit, contentCause, quoted } from "./content.ts";
+import { blockOfEdit, contentCause, toolName } from "./content.ts";
 
 const NAMED = 3;
 
@@ -13,12 +13,12 @@ export const toolsChanged = contentCause({
   explain(edits, scene) {
     const named = edits
       .slice(0, NAMED)
-      .map((edit) => `${quoted(blockOfEdit(scene, edit).name ?? "a tool")} ${edit.type}`);
+      .flatMap((edit, i) => [i ? ", " : "", toolName(blockOfEdit(scene, edit)), ` ${edit.type}`]);
     const single = edits.length === 1 ? edits[0].type : null;
     return {
       title: single ? `Tool ${single}` : "Tools changed",
       what: `${single ? `A tool was ${single}` : "The tools changed"}, and tools stand first in the prompt.`,
-      quote: named.join(", ") + (edits.length > NAMED ? ` and ${edits.length - NAMED} more` : ""),
+      quote: [...named, edits.length > NAMED ? ` and ${edits.length - NAMED} more` : ""],
       fix: WAYS[scene.step.call.rules.provider] ?? "Send the same tool definitions on every turn of a conversation.",
     };
   },

@@ -1,4 +1,4 @@
-import { blockOfEdit, contentCause, quoted } from "./content.ts";
+import { blockOfEdit, contentCause, toolName } from "./content.ts";
 
 export const toolsReordered = contentCause({
   id: "tools-reordered",
@@ -7,7 +7,7 @@ export const toolsReordered = contentCause({
     title: "Tools reordered",
     what: "The same tools are listed in another order.",
     // A tool that moved is one edit where it left and one where it arrived.
-    quote: `${edits.length > 2 ? `${edits.length / 2} tools` : quoted(blockOfEdit(scene, edits[0]).name ?? "a tool")} moved`,
+    quote: [edits.length > 2 ? `${edits.length / 2} tools` : toolName(blockOfEdit(scene, edits[0])), " moved"],
     fix: "Sort the tools by name before sending them; sets, directory listings and MCP servers do not keep an order.",
   }),
 });

@@ -1,9 +1,9 @@
 import type { Edit } from "../../relate/compare/alignment.ts";
 import { spansOfEdit, textsOf } from "../../relate/compare/excerpt.ts";
+import { type VolatileKind, volatileKind } from "../../relate/compare/volatile.ts";
 import { tokensBefore } from "../../simulate/predict.ts";
 import type { Scene } from "../cause.ts";
 import { capitalised, contentCause, placeOf, quoteOf, tailOf } from "./content.ts";
-import { type VolatileKind, volatileKind } from "./volatile-values.ts";
 
 const WORDS: Record<VolatileKind, { noun: string; title: string }> = {
   time: { noun: "the time", title: "Clock" },

@@ -3,7 +3,6 @@ import { rangeOf, SECTIONS } from "../../read/prompt/prompt.ts";
 import { changedSettings, type SettingChange } from "../../read/settings.ts";
 import type { Step } from "../../step.ts";
 import type { Cause, Sighting } from "../cause.ts";
-import { quoted } from "../content/content.ts";
 import { stillMatters } from "./setting.ts";
 
 const LOST = { tools: "the whole prompt", system: "the system prompt and the messages", messages: "the messages" };
@@ -53,7 +52,7 @@ export const parameterChanged: Cause = {
       what: changed.doubtful
         ? `The setting ${name} changed, and nothing else did.`
         : `The setting ${name} changed, which on ${step.call.rules.provider} loses ${LOST[level]}.`,
-      quote: `${quoted(from)} → ${quoted(to)}`,
+      quote: [{ text: from, is: "setting" }, " → ", { text: to, is: "setting" }],
       fix:
         name === "images"
           ? "Expect one miss when the first image arrives, and keep images in the history after that."

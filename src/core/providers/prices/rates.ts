@@ -37,9 +37,21 @@ export class PriceList {
     const models = names.filter((name): name is string => Boolean(name));
     const own = models.find((model) => Object.hasOwn(this.custom, model));
     const price = own === undefined ? undefined : this.custom[own];
-    if (price) return { read: price.input, ...price, source: "custom" };
-    if (call.reply.engine) return null;
+    const listed = this.listed(call, models, input);
+    if (!price) return listed;
+    // A rate that the user leaves out keeps its listed ratio to the input rate.
+    const scaled = (rate: number | undefined) =>
+      listed?.input && rate !== undefined ? (rate * price.input) / listed.input : undefined;
+    const {
+      read = scaled(listed?.read),
+      write = scaled(listed?.write),
+      longWrite = listed?.write && listed.longWrite && write && (write * listed.longWrite) / listed.write,
+    } = price;
+    return { ...listed, ...price, read, write, longWrite, source: "custom" };
+  }
 
+  private listed(call: Priced, models: string[], input: number): Rates | null {
+    if (call.reply.engine) return null;
     for (const model of models) {
       const key = `${call.origin} ${model} ${call.reply.serviceTier} ${Math.floor(call.startedAt / PERIOD_MS)}`;
       const listed = getOrAdd(this.known, key, () => lookUp(call, model));

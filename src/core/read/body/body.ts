@@ -67,11 +67,10 @@ export class Body {
     return typeof first === "object" && first ? (first as Record<string, unknown>) : {};
   }
 
-  /** The JSON Pointer of a piece's value. */
-  pointerTo(piece: number): string {
+  /** The keys and indexes that lead to a piece's value. */
+  pathTo(piece: number): (string | number)[] {
     const member = this.members.find(({ first, end }) => first <= piece && piece < end);
-    if (!member) return "";
-    return pointer(member.list ? [member.key, piece - member.first] : [member.key]);
+    return !member ? [] : member.list ? [member.key, piece - member.first] : [member.key];
   }
 
   bytesBefore(piece: number): number {

@@ -74,25 +74,31 @@ export interface DecodedReply extends Reply {
 const TEXT_FIELDS = ["id", "model", "serviceTier", "speed", "region", "upstream", "diagnosis"] as const;
 
 export function decodeReply(events: Event[], headers: Headers): DecodedReply {
-  const error = errorOf(events);
   for (const [api, read] of REPLY_READERS) {
     try {
       const reply = read(events, headers);
       if (!reply) continue;
       for (const field of TEXT_FIELDS) if (typeof reply[field] !== "string") reply[field] = undefined;
-      return { ...reply, api, error };
+      return { ...reply, api, error: errorOf(events.filter(({ name, data }) => isError(name, data))) };
     } catch {
       // The response only resembled this format.
     }
   }
-  return { answer: "", finished: true, usage: null, error };
+  return { answer: "", finished: true, usage: null, error: errorOf(events) };
 }
 
 interface ErrorWire {
+  type?: string;
   error?: { message?: unknown } | string | null;
   response?: ErrorWire;
   errorText?: string;
   message?: unknown;
+}
+
+/** Within an answer, only an event that calls itself an error is one. */
+function isError(name: string, data: unknown): boolean {
+  const { type, error, response } = (data ?? {}) as ErrorWire;
+  return Boolean(/error$|exception$/i.test(type ?? name) || error || response?.error);
 }
 
 function errorOf(events: Event[]): string | undefined {

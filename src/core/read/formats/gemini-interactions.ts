@@ -68,15 +68,16 @@ export const readInteractionsReply: ReplyReader = (events) => {
   const interaction = wire.findLast((event) => event.interaction)?.interaction ?? wire[0];
   const usage = interaction?.usage ?? wire.findLast(({ metadata }) => metadata?.total_usage)?.metadata?.total_usage;
   const steps = interaction?.steps?.length ? interaction.steps : wire.flatMap(({ step, delta }) => step ?? delta ?? []);
+  const finished = wire.some(({ event_type: type }) => !type || type === "interaction.completed");
   return {
     id: interaction?.id,
     model: interaction?.model,
     serviceTier: interaction?.service_tier,
     answer: steps.map(textOf).join(""),
-    finished: wire.some(({ event_type: type }) => !type || type === "interaction.completed"),
+    finished,
     usage: inclusiveCounts({
       input: usage && Number(usage.total_input_tokens) + orZero(usage.total_tool_use_tokens),
-      read: usage?.total_cached_tokens ?? 0,
+      read: usage?.total_cached_tokens ?? (finished ? 0 : null),
       output: orZero(usage?.total_output_tokens) + orZero(usage?.total_thought_tokens),
     }),
     severalPasses: orZero(usage?.total_tool_use_tokens) > 0,

@@ -40,16 +40,17 @@ export const readGeminiReply: ReplyReader = (events) => {
   const usage = wire.findLast(({ usageMetadata }) => usageMetadata?.promptTokenCount != null)?.usageMetadata;
   const candidates = wire.flatMap((chunk) => chunk.candidates?.[0] ?? []);
   const parts = candidates.flatMap(({ content }) => content?.parts ?? []);
+  const finished = candidates.some(({ finishReason }) => finishReason) || Boolean(last.promptFeedback?.blockReason);
   return {
     id: last.responseId,
     model: last.modelVersion,
     serviceTier: usage?.serviceTier,
     answer: parts.map(({ text, functionCall: call }) => text ?? callText(call?.name, call?.args)).join(""),
-    finished: candidates.some(({ finishReason }) => finishReason) || Boolean(last.promptFeedback?.blockReason),
+    finished,
     usage: inclusiveCounts({
       input: usage && Number(usage.promptTokenCount) + orZero(usage.toolUsePromptTokenCount),
-      // Gemini leaves out counts that are zero.
-      read: usage?.cachedContentTokenCount ?? 0,
+      // Gemini leaves out counts that are zero, and may give this one only in its last chunk.
+      read: usage?.cachedContentTokenCount ?? (finished ? 0 : null),
       output: orZero(usage?.candidatesTokenCount) + orZero(usage?.thoughtsTokenCount),
     }),
     severalPasses: orZero(usage?.toolUsePromptTokenCount) > 0,

@@ -3,27 +3,28 @@ import { spelledAt } from "../../common/json/scan.ts";
 import { type Node, sourceOf } from "../../common/json/tree.ts";
 import { nth } from "../../common/lists.ts";
 import { commonPrefix, utf8Length } from "../../common/text.ts";
-import type { Change } from "../../contract/report.ts";
-import { pointer } from "../../read/body/body.ts";
+import type { Place } from "../../contract/quote.ts";
 import type { Spelling } from "../../read/prompt/block.ts";
 import type { Leaf } from "../../read/prompt/leaves.ts";
 import { type Prompt, rangeOf } from "../../read/prompt/prompt.ts";
 import type { Alignment, Edit } from "./alignment.ts";
 import { excerptOf } from "./excerpt.ts";
 
-interface Location {
-  pointer: string;
-  byte: number;
-}
+type Location = Omit<Place, "excerpt">;
+
+export const placeOfEdit = (alignment: Alignment, edit: Edit): Place => ({
+  ...locateEdit(alignment, edit),
+  excerpt: excerptOf(alignment, edit),
+});
 
 /** The first edit in cache order. */
-export function changeOf(alignment: Alignment): Change | null {
+export function changeOf(alignment: Alignment): (Place & { branch: boolean }) | null {
   const [edit] = alignment.edits;
-  return edit ? { ...locateEdit(alignment, edit), branch: edit.branch, excerpt: excerptOf(alignment, edit) } : null;
+  return edit ? { ...placeOfEdit(alignment, edit), branch: edit.branch } : null;
 }
 
 /** Where an edit stands in the body that was sent. */
-export function locateEdit({ before, after }: Alignment, edit: Edit): Location {
+function locateEdit({ before, after }: Alignment, edit: Edit): Location {
   const [start, end] = rangeOf(after, edit.section);
   const block = edit.after < end ? after.blocks[edit.after] : undefined;
   if (!block) return endOfSection(after, edit, start < end);
@@ -60,7 +61,7 @@ function locate(prompt: Prompt, block: number, { node, offset }: Spot): Location
   const index = nth(prompt.pieceOf, block);
   const { text, lead } = nth(prompt.body.pieces, index);
   return {
-    pointer: prompt.body.pointerTo(index) + pointer(getNodePath(node)),
+    path: [...prompt.body.pathTo(index), ...getNodePath(node)],
     byte: prompt.body.bytesBefore(index) + utf8Length(text.slice(0, lead + offset)),
   };
 }
@@ -70,7 +71,9 @@ function endOfSection(prompt: Prompt, edit: Edit, hasBlocks: boolean): Location 
   const node = hasBlocks ? nth(prompt.blocks, edit.after - 1).spelling().node : null;
   if (!node) return startOfSection(prompt, edit);
   const last = locate(prompt, edit.after - 1, { node, offset: node.offset + node.length });
-  return { ...last, pointer: last.pointer.replace(/(\d+)(\/content)?$/, (_, index) => String(Number(index) + 1)) };
+  const path = last.path.at(-1) === "content" ? last.path.slice(0, -1) : last.path;
+  const index = path.at(-1);
+  return typeof index === "number" ? { ...last, path: path.with(-1, index + 1) } : last;
 }
 
 /** For a section that is empty or held by the provider: its own place, or else that of the history. */
@@ -79,5 +82,5 @@ function startOfSection({ body, layout }: Prompt, { section }: Edit): Location {
   const member = body.member(...keys, ...(layout.messages?.keys ?? []));
   const piece = member && body.pieces[member.first];
   const lead = piece && member.first < member.end ? utf8Length(piece.text.slice(0, piece.lead)) : 0;
-  return { pointer: pointer([keys[0] ?? member?.key ?? ""]), byte: body.bytesBefore(member?.first ?? 0) + lead };
+  return { path: [keys[0] ?? member?.key ?? ""], byte: body.bytesBefore(member?.first ?? 0) + lead };
 }

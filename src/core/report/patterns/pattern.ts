@@ -1,9 +1,10 @@
 import { groupBy } from "../../common/lists.ts";
+import type { Quoting } from "../../contract/quote.ts";
 import type { Explanation, Finding, PatternId } from "../../contract/report.ts";
 import type { Judged } from "../rows.ts";
 
 /** Looks at a whole session, and finds something only when the figures support it. */
-export type Pattern = (session: Judged[]) => Finding[];
+export type Pattern = (session: Judged[], quoting: Quoting) => Finding[];
 
 /** A pattern owns no lost tokens: those belong to the causes. */
 export const patternFinding = (

@@ -1,16 +1,20 @@
 import { groupBy, nth } from "../../common/lists.ts";
 import { count, percent } from "../../common/words.ts";
+import { pointer } from "../../read/body/body.ts";
+import { placeText } from "../quoting.ts";
 import { type Pattern, patternFinding } from "./pattern.ts";
 
 /** One edit is an event; a boundary needs the same system prompt to vary again and again. */
 const MIN_CHANGES = 2;
 
-export const staticBoundary: Pattern = (session) => {
+export const staticBoundary: Pattern = (session, quoting) => {
   const changes = session.flatMap((judged) => {
     const fault = judged.step.faults.find(({ edits }) => edits?.[0]?.section === "system");
     return fault?.example ? { judged, fault, example: fault.example } : [];
   });
-  const [seen] = [...groupBy(changes, ({ example }) => example.pointer).values()].sort((a, b) => b.length - a.length);
+  const [seen] = [...groupBy(changes, ({ example }) => pointer(example.path)).values()].sort(
+    (a, b) => b.length - a.length,
+  );
   if (!seen || seen.length < MIN_CHANGES) return [];
 
   const { judged, fault, example } = seen.reduce((earliest, change) =>
@@ -30,7 +34,7 @@ export const staticBoundary: Pattern = (session) => {
         fix: breakpoints
           ? `Keep the fixed text in one block with ${breakpoints} at its end, put a second one on the last message, and send what varies after that.`
           : "Move all fixed text ahead of this place, and send what varies at the end of the prompt.",
-        example,
+        example: { id: example.id, ...placeText(example, quoting) },
       },
     ),
   ];
