@@ -2,8 +2,8 @@ import { InputError } from "../capture/input-error.ts";
 import { groupBy } from "../core/common/lists.ts";
 import { dollars, plural } from "../core/common/words.ts";
 import type { Report, RequestReport } from "../core/contract/report.ts";
-import { CAUSE_IDS, PATTERN_IDS } from "../core/contract/report.ts";
-import { VISIBLE_CAUSES } from "../core/explain/causes.ts";
+import { PATTERN_IDS } from "../core/contract/report.ts";
+import { CAUSES } from "../core/explain/diagnose.ts";
 import { affected, rowsById } from "../core/present/affected.ts";
 
 export const GATE_OPTIONS = {
@@ -53,7 +53,7 @@ export function gatesOf(options: GateOptions): Gate[] {
 /** A gate never passes on what it did not see. A call that the provider refused was seen, and used no cache. */
 function blindSpots(
   { option, needs }: Rule,
-  { requests, unreadable, notices }: Report,
+  { requests, unreadable, notices, errors }: Report,
   allowed = false,
 ): string | undefined {
   const open = requests.filter(({ verdict, status }) => verdict !== "failed" || status === 0);
@@ -62,6 +62,7 @@ function blindSpots(
     ...[...groups].flatMap(([words, rows]) => (words ? `${plural(rows.length, "request")} ${words}` : [])),
     ...(unreadable.length ? [`${plural(unreadable.length, "call")} that could not be read`] : []),
     ...(notices.length ? ["a capture that is damaged or not whole"] : []),
+    ...(errors.length ? ["a session in whose analysis Coldbyte failed"] : []),
   ].join("; ");
   if (!groups.has(undefined)) return `${option} has nothing to judge: ${lacking || "no LLM call was answered"}.`;
   return lacking && !allowed ? `${option} cannot judge ${lacking}. To accept that, add --allow-unjudged.` : undefined;
@@ -112,12 +113,12 @@ function maxWasted(typed: string): Rule {
 }
 
 function failOn(lists: string[]): Rule {
-  const known: string[] = [...CAUSE_IDS, ...PATTERN_IDS];
+  const known: string[] = [...new Set(CAUSES.map(({ id }) => id)), ...PATTERN_IDS];
   const wanted = lists.flatMap((list) => list.split(",")).map((id) => id.trim());
   const unknown = wanted.find((id) => id !== "any" && !known.includes(id));
   if (unknown !== undefined)
     throw new InputError(`--fail-on does not know "${unknown}". Use any, or some of: ${known.join(", ")}.`);
-  const showsWithoutUsage = wanted.every((id) => VISIBLE_CAUSES.some((cause) => cause.id === id));
+  const showsWithoutUsage = wanted.every((id) => CAUSES.some((cause) => cause.id === id && cause.needs === "parent"));
   return {
     option: "--fail-on",
     needs: showsWithoutUsage ? [BODY, WHOLE_PROMPT] : [USAGE, BODY, LOSS, WHOLE_PROMPT],

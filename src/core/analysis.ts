@@ -1,24 +1,39 @@
+import { nth } from "./common/lists.ts";
+import type { Steps } from "./common/steps.ts";
+import { finish } from "./common/steps.ts";
 import type { Exchange } from "./contract/exchange.ts";
 import type { CustomPrices } from "./contract/prices.ts";
 import type { Quoting } from "./contract/quote.ts";
 import type { Overview, Report, RequestReport, Unreadable } from "./contract/report.ts";
 import type { BlockView, Comparison } from "./contract/views.ts";
+import type { Explained } from "./explain/explain.ts";
+import { explain } from "./explain/explain.ts";
+import { billOf } from "./plan/bill.ts";
+import { plan } from "./plan/plan.ts";
+import { problemsOf } from "./plan/problems.ts";
 import { PRICES_DATE, PRICES_SOURCE, PriceList } from "./providers/prices/rates.ts";
 import { RULES_DATE } from "./providers/table.ts";
 import { Splitter } from "./read/body/splitter.ts";
 import { readCall, UnreadableError } from "./read/call.ts";
 import { type CacheOperation, isCachedContentsPath, readCacheOperation } from "./read/formats/gemini-caches.ts";
 import { CallOrder } from "./relate/call-order.ts";
-import { billOf } from "./report/bill.ts";
+import { Relations } from "./relate/relate.ts";
+import { threadsOf } from "./relate/threads.ts";
+import type { Turn } from "./relate/turn.ts";
 import { explicitCachesOf } from "./report/explicit-caches.ts";
 import { findingsOf } from "./report/findings.ts";
 import { groupsOf } from "./report/groups.ts";
-import { compareSteps, viewBlocks } from "./report/inspect.ts";
+import { compareTurns, viewBlocks } from "./report/inspect.ts";
+import { planOf } from "./report/plan.ts";
+import type { Failure } from "./report/quoting.ts";
+import { errorText } from "./report/quoting.ts";
 import { type Judged, rowOf } from "./report/rows.ts";
 import { firstTokenOf, predictionsOf } from "./report/statistics.ts";
 import { totalsOf } from "./report/totals.ts";
-import type { Step } from "./step.ts";
-import { Timeline } from "./timeline.ts";
+import type { SentRequest } from "./simulate/as-sent.ts";
+import { asSent } from "./simulate/as-sent.ts";
+import type { Outcome } from "./simulate/simulate.ts";
+import { simulate } from "./simulate/simulate.ts";
 
 /** One session's analysis. Exchanges may arrive in any order; the work is done when a result is asked for. */
 export class Analysis {
@@ -26,11 +41,15 @@ export class Analysis {
   private readonly order = new CallOrder();
   private readonly unreadable: Unreadable[] = [];
   private readonly notices: string[] = [];
+  private readonly failures: Failure[] = [];
   private readonly cacheOperations: CacheOperation[] = [];
-  private timeline = new Timeline();
+  private readonly explained: Explained[] = [];
+  private relations = new Relations();
+  private outcomes = simulate<SentRequest>([]);
   private prices: PriceList;
-  private judged: Judged[] = [];
-  private taken = 0;
+
+  /** The rows that the panel has. */
+  private shown: Judged[] = [];
 
   constructor({ prices = {} }: { prices?: CustomPrices } = {}) {
     this.prices = new PriceList(prices);
@@ -43,9 +62,15 @@ export class Analysis {
       if (!isCachedContentsPath(pathname)) this.order.add(readCall(exchange, this.splitter.split(exchange.body)));
       else this.cacheOperations.push(...[readCacheOperation(exchange) ?? []].flat());
     } catch (error) {
-      const reason =
-        error instanceof UnreadableError ? error.message : "The request has a shape that its format does not allow.";
-      this.unreadable.push({ id, entry, startedAt, host, reason });
+      const isBadInput = error instanceof UnreadableError;
+      if (!isBadInput) this.failures.push({ entry, error });
+      this.unreadable.push({
+        id,
+        entry,
+        startedAt,
+        host,
+        reason: isBadInput ? error.message : "Coldbyte failed while reading it.",
+      });
     }
   }
 
@@ -56,31 +81,98 @@ export class Analysis {
 
   setPrices(prices: CustomPrices): void {
     this.prices = new PriceList(prices);
-    this.judged = [];
-    this.taken = 0;
+    this.shown = [];
   }
 
-  /** The rows that are new or have changed since the last call. They replace every row from `from` on. */
+  /** For the panel: the rows that are new or have changed since the last call. They replace every row from `from` on. */
   takeRows(): { from: number; rows: RequestReport[] } {
-    const session = this.judgedRows();
-    const from = this.taken;
-    this.taken = session.length;
-    return { from, rows: session.slice(from).map(({ row }) => row) };
+    const before = this.shown;
+    this.shown = this.judge("unmasked", before);
+    const changed = this.shown.findIndex((judged, i) => judged !== before[i]);
+    const from = changed < 0 ? this.shown.length : changed;
+    return { from, rows: this.shown.slice(from).map(({ row }) => row) };
   }
 
-  /** For the panel, as are the rows above: these quote without masking. */
+  /** For the panel, which shows everything. */
   overview(): Overview {
-    return this.overviewOf(this.judgedRows(), "unmasked");
+    return finish(this.overviewSteps());
   }
 
-  private overviewOf(session: Judged[], quoting: Quoting): Overview {
+  /** The same, with pauses in which new calls may be added. It covers the calls that were there at its start. */
+  overviewSteps(): Steps<Overview> {
+    return this.overviewOf(this.judge("unmasked", this.shown), "unmasked");
+  }
+
+  report(quoting: Quoting = "safe"): Report {
+    const session = this.judge(quoting, []);
+    const { schema, totals, ...rest } = finish(this.overviewOf(session, quoting));
+    return { schema, totals, requests: session.map(({ row }) => row), ...rest };
+  }
+
+  blocks(id: string): BlockView[] {
+    const found = this.find(id);
+    return found ? viewBlocks(found.turn) : [];
+  }
+
+  compare(id: string, againstId: string): Comparison {
+    const [found, against] = [this.find(id), this.find(againstId)];
+    if (!found || !against) throw new Error("That request is not in this session.");
+    return compareTurns(found, against.turn);
+  }
+
+  private find(id: string): Explained | undefined {
+    return this.catchUp().findLast(({ turn }) => turn.call.id === id);
+  }
+
+  /** Relates, simulates and explains the calls that are new, or that a late one has disturbed. */
+  private catchUp(): Explained[] {
+    const { order, explained } = this;
+    const valid = order.takeUnchanged();
+    if (!this.relations.rewind(valid)) this.relations = new Relations();
+    const { turns } = this.relations;
+    if (turns.length < explained.length || !explained.length) {
+      // The simulator cannot step back, and is quick to start over.
+      explained.length = turns.length;
+      this.outcomes = simulate(sentRequests(turns));
+      for (const _ of explained) this.outcomes.next();
+    }
+    for (const call of order.calls.slice(turns.length)) {
+      this.relations.append(call, order.calls.length - turns.length - 1, order.reportsCache(call));
+      explained.push(explain(this.outcomes.next().value as Outcome<SentRequest>, explained, turns));
+    }
+    return explained;
+  }
+
+  /** The session with its rows. Those of `known` that still hold are kept. */
+  private judge(quoting: Quoting, known: Judged[]): Judged[] {
+    const session = this.catchUp();
+    const threads = threadsOf(this.relations.turns);
+    return session.map((explained, i) => {
+      const thread = nth(threads, i);
+      const old = known[i];
+      if (old?.faults === explained.faults && old.thread === thread) return old;
+      const billed = { ...explained, thread, agent: "main", bill: billOf(explained, this.prices) };
+      return { ...billed, row: rowOf(billed, quoting) };
+    });
+  }
+
+  private *overviewOf(session: Judged[], quoting: Quoting): Steps<Overview> {
+    const problems = problemsOf(session);
+    const planned = yield* plan(problems, session);
+    const { findings, byChoice } = findingsOf(session, problems, planned, quoting);
+    const failures = [
+      ...this.failures,
+      ...session.flatMap(({ failures, row }) => failures.map((error) => ({ entry: row.entry, error }))),
+    ];
     return {
       schema: 1,
       totals: totalsOf(session.map(({ row }) => row)),
-      findings: findingsOf(session, quoting),
+      findings,
+      plan: planOf(planned, findings, byChoice),
       groups: groupsOf(session),
       unreadable: this.unreadable.toSorted((a, b) => a.startedAt - b.startedAt || a.entry - b.entry),
       notices: [...this.notices],
+      errors: failures.map((failure) => errorText(failure, quoting)),
       explicitCaches: explicitCachesOf(this.cacheOperations, session, this.prices),
       predictions: predictionsOf(session),
       firstToken: firstTokenOf(session),
@@ -88,49 +180,9 @@ export class Analysis {
       method: { rulesDate: RULES_DATE, pricesDate: PRICES_DATE, pricesSource: PRICES_SOURCE },
     };
   }
+}
 
-  report(quoting: Quoting = "safe"): Report {
-    const session = this.catchUp().map((step) => this.judge(step, quoting));
-    const { schema, totals, ...rest } = this.overviewOf(session, quoting);
-    return { schema, totals, requests: session.map(({ row }) => row), ...rest };
-  }
-
-  blocks(id: string): BlockView[] {
-    const step = this.stepOf(id);
-    return step ? viewBlocks(step) : [];
-  }
-
-  compare(id: string, againstId: string): Comparison {
-    const [step, against] = [this.stepOf(id), this.stepOf(againstId)];
-    if (!step || !against) throw new Error("That request is not in this session.");
-    return compareSteps(step, against);
-  }
-
-  private stepOf(id: string): Step | undefined {
-    return this.catchUp().findLast(({ call }) => call.id === id);
-  }
-
-  private catchUp(): Step[] {
-    const { calls } = this.order;
-    const valid = this.order.takeUnchanged();
-    if (!this.timeline.rewind(valid)) this.timeline = new Timeline();
-    const { steps } = this.timeline;
-    this.judged.length = Math.min(this.judged.length, steps.length);
-    this.taken = Math.min(this.taken, valid);
-
-    for (const call of calls.slice(steps.length)) {
-      this.timeline.append(call, calls.length - steps.length - 1, this.order.reportsCache(call));
-    }
-    return steps;
-  }
-
-  private judgedRows(): Judged[] {
-    for (const step of this.catchUp().slice(this.judged.length)) this.judged.push(this.judge(step, "unmasked"));
-    return this.judged;
-  }
-
-  private judge(step: Step, quoting: Quoting): Judged {
-    const bill = billOf(step, this.prices);
-    return { step, bill, row: rowOf(step, bill, quoting) };
-  }
+/** Follows the list as it grows. */
+function* sentRequests(turns: readonly Turn[]): Iterable<SentRequest> {
+  for (const turn of turns) yield asSent(turn);
 }

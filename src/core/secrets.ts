@@ -3,9 +3,7 @@ import { CUT, skipSpace, stringEnd } from "./common/json/scan.ts";
 import { getOrAdd } from "./common/lists.ts";
 import { utf8Length } from "./common/text.ts";
 import type { Headers } from "./contract/exchange.ts";
-
-/** Headers that choose a cache. An app may use the same value to sign in, so only a fingerprint is kept. */
-export const ROUTING_HEADERS = ["x-session-affinity", "x-session-id", "session_id", "x-grok-conv-id"];
+import { ROUTING_HEADERS } from "./providers/rules.ts";
 
 const KEPT_HEADER =
   /^(content-type|date|retry-after|(x-)?request-id|anthropic-(version|beta)|openai-(beta|processing-ms)|(x|anthropic)-ratelimit-[\w-]+|x-litellm-(model-id|response-cost)|msh-usage-[\w-]+|x-dashscope-session-cache|x-vercel-ai-(ui-message|data)-stream|ai-language-model-id)$/;

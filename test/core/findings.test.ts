@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { summaryText } from "../../src/cli/summary.ts";
 import { dollars, duration } from "../../src/core/common/words.ts";
 import { volatileValue } from "../../src/core/explain/content/volatile-value.ts";
 import { NO_PARENT, Parents } from "../../src/core/relate/parents.ts";
@@ -91,7 +92,11 @@ describe("what a fix recovers is what the same session saves with that fix", () 
 });
 
 test("one early pause is not worth the longer lifetime, and is listed apart", () => {
-  const report = play("anthropic", (_, turn) => ({ pause: turn === 1 ? 9 * MINUTE : 10_000 }), 30);
+  const report = play(
+    "anthropic",
+    (_, turn) => ({ pause: turn === 1 ? 9 * MINUTE : 10_000, marks: (all) => [all] }),
+    30,
+  );
   expect(finding(report, "expired").kind).toBe("unavoidable");
   expect(finding(report, "expired").fix).toContain("more than it saves");
 });
@@ -123,6 +128,7 @@ test("the long lifetime is left alone where pauses need it", () => {
 test("a session that only ever writes shows every pattern of it", () => {
   const report = play("anthropic", (run) => ({ chat: withClock(run), marks: (all) => [all] }));
   expect(causesOf(report).sort()).toEqual([
+    "better-breakpoints",
     "caching-lost-money",
     "low-hit-rate",
     "static-boundary",
@@ -200,7 +206,10 @@ test("an exception in one cause spoils no other cause or request", () => {
   onTestFinished(() => broken.mockRestore());
   const run = scenario("anthropic").turns(2);
   run.chat.tools.reverse();
-  expect(run.turns(2).report().requests.slice(2)).toMatchObject([
+  const report = run.turns(2).report({ mayFail: true });
+  expect(report.errors).toEqual([{ entry: 2, message: expect.stringMatching(/^Error at findings.test.ts:\d+$/) }]);
+  expect(summaryText(report)).toContain("Coldbyte itself failed 1 time");
+  expect(report.requests.slice(2)).toMatchObject([
     { causes: [{ id: "tools-reordered" }], caveats: ["analysis-failed"] },
     { verdict: "hit", caveats: [] },
   ]);
@@ -212,7 +221,7 @@ test("an exception in one comparison spoils no other request", () => {
   broken.mockReturnValueOnce(NO_PARENT).mockImplementationOnce(() => {
     throw new Error("planted");
   });
-  expect(scenario("anthropic").turns(3).report().requests.slice(1)).toMatchObject([
+  expect(scenario("anthropic").turns(3).report({ mayFail: true }).requests.slice(1)).toMatchObject([
     { parent: null, lostTokens: null, caveats: ["analysis-failed"] },
     { parent: 1, verdict: "hit", caveats: [] },
   ]);

@@ -23,6 +23,19 @@ const ARROWS = {
 };
 const LAYERS = Object.keys(ARROWS);
 const RUN_IN_BROWSER = ["core", "capture", "store", "figures", "export", "ui", "worker", "extension"];
+/** Each part of core may import those before it. `present` turns the result into words, and knows nothing else. */
+const STAGES = [
+  "common",
+  "contract",
+  "providers",
+  "read",
+  "relate",
+  "simulate",
+  "explain",
+  "plan",
+  "report",
+  "present",
+];
 const IMPURE = ["document.title", "window.name", "fetch('')", "process.env", "Buffer.from('')", "performance.now()"];
 const UNREPEATABLE = ["Date.now()", "new Date()", "Math.random()"];
 
@@ -39,6 +52,19 @@ const cases = [
     { layer, code: importing("webextension-polyfill"), allowed: layer === "extension" },
     { layer, code: using("chrome.runtime"), allowed: layer === "extension" },
     { layer, code: `import fs from "node:fs"; ${using("fs")}`, allowed: !RUN_IN_BROWSER.includes(layer) },
+  ]),
+  ...STAGES.flatMap((stage, i) => [
+    ...STAGES.map((other, j) => ({
+      layer: `core/${stage}`,
+      code: importing(`../../${other}/file.ts`),
+      allowed: j === i || j < (stage === "present" ? 2 : i),
+    })),
+    ...["../../../ui/file.ts", "../../analysis.ts", "preact", "idb"].map((path) => ({
+      layer: `core/${stage}`,
+      code: importing(path),
+      allowed: false,
+    })),
+    { layer: `core/${stage}`, code: using("Date.now() + document.title"), allowed: false },
   ]),
   ...[...IMPURE, ...UNREPEATABLE].map((expression) => ({ layer: "core", code: using(expression), allowed: false })),
   { layer: "core", code: using("new Date(0)"), allowed: true },

@@ -54,7 +54,13 @@ export function analysisOf(entries, options = {}) {
   return analysis;
 }
 
-export const reportOf = (entries, { quoting, ...options } = {}) => analysisOf(entries, options).report(quoting);
+/** Throws on any fault of the analysis itself, unless `mayFail` is set. */
+export function reportOf(entries, { quoting, mayFail, ...options } = {}) {
+  const analysis = analysisOf(entries, options);
+  const report = analysis.report(quoting);
+  if (report.errors.length && !mayFail) throw new Error(JSON.stringify(analysis.report("unmasked").errors));
+  return report;
+}
 
 /**
  * An agent talking to a simulated provider. Edit `chat` between calls to plant a fault:

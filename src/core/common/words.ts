@@ -25,3 +25,7 @@ export function duration(ms: number): string {
   if (seconds >= 2 * 86_400) return `${Math.round(seconds / 86_400)} days`;
   return seconds < 3600 ? pair(seconds, "min", "s") : pair(Math.round(seconds / 60), "h", "min");
 }
+
+/** "a, b and c" */
+export const listed = (items: string[]): string =>
+  [items.slice(0, -1).join(", "), items.at(-1)].filter(Boolean).join(" and ");

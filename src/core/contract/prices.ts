@@ -34,3 +34,7 @@ export function checkPrices(value: unknown): CustomPrices {
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Dollars stand for a session only when they leave out at most a tenth of its lost tokens and half of its input. */
+export const coversSession = (unpricedLostShare: number, unpricedInputShare: number): boolean =>
+  !(unpricedLostShare > 0.1 || unpricedInputShare > 0.5);

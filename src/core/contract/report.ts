@@ -13,11 +13,14 @@ export interface Overview {
   totals: Totals;
   /** Fixes first, by what they recover; then patterns; then misses with nothing to fix. */
   findings: Finding[];
+  plan: Plan;
   groups: Group[];
   /** Calls that look like inference and could not be read. They are in no total. */
   unreadable: Unreadable[];
   /** What the capture lost or left out: damage to a file, and calls that could not be had. */
   notices: string[];
+  /** Faults of Coldbyte's own. The requests that they name may be judged wrongly or not at all. */
+  errors: AnalysisError[];
   explicitCaches: ExplicitCache[];
   /** How often the cache model predicted the reported read. */
   predictions: { right: number; of: number };
@@ -83,6 +86,8 @@ export interface RequestReport {
   parentId: string | null;
   /** Under the verdict `unknown`, `read` and `write` were not reported and must not be shown as 0. */
   usage: Usage | null;
+  /** What the simulator expects, where cache usage is not reported. The cost is that of the input. It is in no total. */
+  estimate?: Omit<Usage, "output"> & { costUsd: number | null };
   verdict: Verdict;
   /** In cache order. Predictions when the verdict is `unknown`. */
   causes: Cause[];
@@ -106,42 +111,8 @@ export interface RequestReport {
 export type Caveat =
   Gap | "partial" | "stream-unfinished" | "no-usage" | "inconsistent" | "server-tools" | "analysis-failed";
 
-export const CAUSE_IDS = [
-  "volatile-value",
-  "invisible-change",
-  "key-order",
-  "system-edited",
-  "tools-reordered",
-  "tools-changed",
-  "moving-injection",
-  "static-after-dynamic",
-  "history-trimmed",
-  "history-compacted",
-  "history-pruned",
-  "history-inserted",
-  "history-reordered",
-  "history-edited",
-  "reasoning-dropped",
-  "ids-changed",
-  "media-changed",
-  "model-changed",
-  "parameter-changed",
-  "routing-key-changed",
-  "upstream-changed",
-  "no-breakpoint",
-  "breakpoint-misplaced",
-  "lookback-exceeded",
-  "too-many-breakpoints",
-  "cache-field-refused",
-  "below-minimum",
-  "expired",
-  "concurrent-start",
-  "rate-overflow",
-  "provider-miss",
-  "unexplained",
-] as const;
-
-export type CauseId = (typeof CAUSE_IDS)[number];
+/** Such as "volatile-value". docs/causes.md lists them. */
+export type CauseId = string;
 
 /** What only the session as a whole shows. */
 export const PATTERN_IDS = [
@@ -152,6 +123,7 @@ export const PATTERN_IDS = [
   "compaction-cost",
   "static-boundary",
   "low-hit-rate",
+  "better-breakpoints",
 ] as const;
 
 export type PatternId = (typeof PATTERN_IDS)[number];
@@ -220,8 +192,47 @@ export interface Finding extends Explanation {
   wastedUsd: number | null;
   recoverableTokens: number | null;
   recoverableUsd: number | null;
-  /** Where the fault first shows. */
+  /** On a pattern that only restates a fix: the index of that finding. */
+  explainedBy?: number;
+  /** The fix gives the model the same content. Absent where it is no patch. */
+  safe?: boolean;
+  /** Where the fault shows in its dearest request. */
   example?: { id: string; pointer: string; byte: number; excerpt?: Excerpt };
+}
+
+/** A session's figures as they were or would have been. Requests with no usage count by their estimate. */
+export interface Forecast {
+  costUsd: number | null;
+  hitRate: number | null;
+  /** Input that is not read from the cache. It takes the place of dollars where there is no price. */
+  unreadTokens: number;
+}
+
+/** The cheapest combination of fixes. Its own figures are those after every step. */
+export interface Plan extends Forecast {
+  steps: PlanStep[];
+  /** With safe patches alone. */
+  safeSteps: PlanStep[];
+  safeCostUsd: number | null;
+  /** Before any step. */
+  start: Forecast;
+  /** With all repeated text read and nothing paid for writing, which no change could beat. */
+  ceiling: Forecast;
+  /** What the plan lowers. */
+  measure: "costUsd" | "unreadTokens";
+  /** Some requests reported no cache usage, so even `start` is an estimate. */
+  estimated: boolean;
+}
+
+/** Its figures are those after this step and the ones before it. */
+export interface PlanStep extends Forecast {
+  /** An index into `findings`. */
+  finding: number;
+  /** The model is given the same content. */
+  safe: boolean;
+  fix: string;
+  /** It pays only together with the next step, whose figures it shows. */
+  withNext?: true;
 }
 
 export interface Group extends Totals {
@@ -230,6 +241,13 @@ export interface Group extends Totals {
   system: string;
   tools: string;
   ids: string[];
+}
+
+export interface AnalysisError {
+  /** Null for work on the session as a whole. */
+  entry: number | null;
+  /** The error's kind and where it was thrown. Its message, which may quote a prompt, comes only with full excerpts. */
+  message: string;
 }
 
 export interface Unreadable {

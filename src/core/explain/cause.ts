@@ -1,33 +1,35 @@
 import type { Place, Quote } from "../contract/quote.ts";
 import type { CauseId, Explanation } from "../contract/report.ts";
 import type { Alignment, Edit } from "../relate/compare/alignment.ts";
-import type { Lookup } from "../simulate/model.ts";
-import type { Step } from "../step.ts";
+import { placeOfEdit } from "../relate/compare/change.ts";
+import type { Turn } from "../relate/turn.ts";
+import type { SentRequest } from "../simulate/as-sent.ts";
+import type { Outcome } from "../simulate/simulate.ts";
 
 /** What a cause may look at: one request that missed, or is predicted to, against its parent. */
-export interface Scene {
-  step: Step;
-  parent: Step;
+export interface Evidence {
+  turn: Turn;
+  parent: Turn;
   alignment: Alignment;
-  lookup: Lookup;
+  /** What the simulator made of this request, and of its parent. */
+  outcome: Outcome<SentRequest>;
+  parentOutcome: Outcome<SentRequest>;
   /** The reported read, or else the predicted one. */
   read: number;
+  /** Null where usage is not reported. */
+  lostTokens: number | null;
   /** Tokens that a healthy request may leave unread. */
   shortfall: number;
-  /** The edits that no cause before this one has claimed. */
+  /** The session, in order. */
+  turns: readonly Turn[];
+  /** What was found by the causes that this one gives way to, and the edits that they left unclaimed. */
+  prior: Fault[];
   open: Edit[];
-  /** What the causes before this one have found. */
-  found: Fault[];
-  /** The requests so far, in order. */
-  earlier: readonly Step[];
 }
 
-/** How the replay undoes a fault, to find what its fix is worth. */
-export type Remedy = "keep-prefix" | "keep-history" | "add-breakpoints" | "longer-lifetime" | "none";
-
-export interface Sighting extends Omit<Explanation, "quote"> {
-  quote?: Quote;
-  /** Tokens that stand before the fault. It orders the faults, and bounds what can be read while this one remains. */
+/** What a cause finds. It is data: the words come from `describe`. */
+export interface Found {
+  /** Tokens that stand before the fault, which orders the faults. */
   position: number;
   /** Tells apart faults of one cause that need separate fixes. It holds no prompt text. */
   subject?: string;
@@ -38,23 +40,61 @@ export interface Sighting extends Omit<Explanation, "quote"> {
   doubtful?: boolean;
   /** A user who rewrites one question does this too, so it takes two to be a fault of the app. */
   harmlessOnce?: boolean;
-  example?: Place & { id: string };
+  /** In place of the cause's own. */
+  remedies?: Remedy[];
+  /** The body field or header to keep as the parent had it, or else to give this value; null leaves it out. */
+  setting?: { path: string; value?: unknown; safe: boolean };
 }
 
-export interface Fault extends Sighting {
+export interface Wording extends Omit<Explanation, "quote"> {
+  quote?: Quote;
+}
+
+/** The kind of patch that mends a fault. */
+export type Remedy =
+  | "restore"
+  | "keep-history"
+  | "move-to-end"
+  | "move-values"
+  | "sort-tools"
+  | "keep-tools"
+  | "keep-setting"
+  | "breakpoints"
+  | "lifetime"
+  | "wait";
+
+/** `content` is a particular kind of edit, and `edit` any other. `provider` is what happened out of sight. */
+export type Family = "content" | "edit" | "setting" | "breakpoints" | "timing" | "provider" | "none";
+
+export interface Cause<F extends Found = Found> {
   id: CauseId;
-  remedy: Remedy;
+  family: Family;
+  /** `parent`: a request that missed or whose usage is unknown. `miss`: a reported miss. The others have only the turn to look at. */
+  needs: "parent" | "miss" | "refusal" | "short-prompt";
+  /** These, and all that they give way to, take their edits first. A cause with no edits is silent where one of them is firm. */
+  givesWayTo?: (Cause | Family)[];
+  /** It stays, and looks at `prior` itself. */
+  standsBeside?: boolean;
+  /** The patches that may mend it. With none, it is not the app's to mend. */
+  remedies: Remedy[];
+  find(evidence: Evidence): F | undefined;
+  describe(found: F, evidence: Evidence): Wording;
 }
 
-export interface Cause {
-  id: CauseId;
-  remedy: Remedy;
-  find(scene: Scene): Sighting | undefined;
+/** Infers what a cause finds. */
+export const defineCause = <F extends Found>(cause: Cause<F>): Cause => cause;
+
+export interface Fault extends Found {
+  cause: Cause;
+  remedies: Remedy[];
+  describe(): Wording;
 }
 
-export const hasFirmFault = ({ found }: Scene): boolean => found.some((fault) => !fault.doubtful);
-
-export const hasContentFault = ({ found }: Scene): boolean => found.some((fault) => fault.edits);
+export const VISIBLE: Family[] = ["content", "edit", "setting"];
 
 /** Whether a prefix this long would have been read for more than the normal shortfall. */
-export const isUnread = ({ read, shortfall }: Scene, tokens: number): boolean => tokens - read > shortfall;
+export const isUnread = ({ read, shortfall }: Evidence, tokens: number): boolean => tokens - read > shortfall;
+
+/** Where a fault stands in the request. */
+export const exampleOf = ({ turn: { alignment } }: { turn: Turn }, { edits }: Fault): Place | undefined =>
+  alignment && edits?.[0] ? placeOfEdit(alignment, edits[0]) : undefined;

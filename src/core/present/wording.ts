@@ -1,6 +1,7 @@
 import { groupBy } from "../common/lists.ts";
 import { count, dollars, percent, plural } from "../common/words.ts";
 import { CAVEATS } from "../contract/caveats.ts";
+import { coversSession } from "../contract/prices.ts";
 import type { Explanation, Finding, Overview, RequestReport, Totals, Verdict } from "../contract/report.ts";
 
 export const VERDICTS: Record<Verdict, string> = {
@@ -93,14 +94,10 @@ export interface Headline {
   alarm?: boolean;
 }
 
-/** Dollars stand for a session only when they leave out no more than this share of its lost tokens, or of its input. */
-const MOST_UNPRICED = { lost: 0.1, input: 0.5 };
-
 /** Whether waste is told in dollars. Otherwise tokens take their place. */
 export const inDollars = (totals: Totals): boolean =>
   totals.wastedUsd !== null &&
-  !(totals.unpricedLostTokens > MOST_UNPRICED.lost * (totals.lostTokens ?? 0)) &&
-  !(totals.unpricedInput > MOST_UNPRICED.input * (totalInput(totals) ?? 0));
+  coversSession(totals.unpricedLostTokens / (totals.lostTokens ?? 0), totals.unpricedInput / (totalInput(totals) ?? 0));
 
 /** The session in a few figures, waste first. Each says how many requests it covers, unless that is all of them. */
 export function headlines(totals: Totals): Headline[] {
@@ -141,10 +138,12 @@ export function headlines(totals: Totals): Headline[] {
 }
 
 /** What the totals leave out. */
-export function omissions({ totals, relayed, unreadable, notices }: Overview): string[] {
+export function omissions({ totals, relayed, unreadable, notices, errors }: Overview): string[] {
   const { unpriced, withoutUsage, unknown } = totals;
   return [
     ...notices,
+    errors.length > 0 &&
+      `Coldbyte itself failed ${plural(errors.length, "time")}, so some results may be missing. Please report this: ${errors[0]?.message}`,
     withoutUsage > 0 && `Token counts and dollars leave out ${plural(withoutUsage, "request")} with no usage.`,
     unpriced > withoutUsage &&
       (totals.costUsd === null

@@ -1,4 +1,4 @@
-import type { Section } from "../read/prompt/prompt.ts";
+import type { BlockView } from "../contract/views.ts";
 
 /** How one provider's cache behaves for one model. */
 export interface Rules {
@@ -20,13 +20,16 @@ export interface Rules {
   punctual: boolean;
   /** The lifetime is only the most that an entry lives, so no time of expiry can be shown. */
   lifetimeIsCeiling?: boolean;
-  longLifetime?: { ms: number; name: string; how: string };
+  /** `field` asks for it on a whole request. Without one, each breakpoint does, by its `ttl`. */
+  longLifetime?: { ms: number; name: string; ttl: string; field?: string };
   breakpoints?: Breakpoints;
   settings: SettingRule[];
   /** A body field that turns caching off when it is false. */
   offSwitch?: string;
   /** Body fields that choose or partition the cache. */
   routingKeys: string[];
+  /** The body field that tells a gateway which hosts to use, in order. */
+  upstreamField?: string;
   /** Above this rate for one prefix and key, requests spill to other machines. */
   requestsPerMinute?: number;
   rateLimitCounts?: "all" | "unread";
@@ -34,6 +37,10 @@ export interface Rules {
   omitsZero?: boolean;
   /** The provider drops earlier reasoning from the prompt when a new user turn arrives. */
   stripsReasoning?: boolean;
+  /** Replayed thinking is refused after any change before it. */
+  bindsThinking?: boolean;
+  /** Tokens that a prompt can be let grow to without fear of the context limit. */
+  roomFor: number;
   /** A first system block that the provider keeps out of the prefix. */
   unreadStart?: RegExp;
 }
@@ -42,6 +49,8 @@ export interface Breakpoints {
   /** How the request spells one. */
   name: string;
   most: number;
+  /** The kinds of block that can carry one. */
+  on: (BlockView["kind"] | "answer")[];
   /** How many positions a breakpoint looks back, its own included. */
   lookback: number;
   position: "block" | "block-or-tool-run" | "turn";
@@ -54,9 +63,19 @@ export interface SettingRule {
   /** Its dotted path in each format that has it; `header:` names a header. */
   paths: string[];
   /** The first level that a change loses. */
-  level: Section;
+  level: BlockView["section"];
   /** Its effect is not documented, so it is blamed only when nothing else explains a miss. */
   doubtful?: boolean;
   /** Stating this equals leaving it out. */
   usual?: string;
 }
+
+/** Who says a note that is sent last and is not repeated. */
+export const tailRole = ({ breakpoints }: Rules): string => (breakpoints?.implicit ? "developer" : "user");
+
+/** How to ask for the long lifetime. */
+export const longLifetimeAdvice = ({ ttl, field }: NonNullable<Rules["longLifetime"]>): string =>
+  field ? `set ${field} to "${ttl}"` : `add ttl: "${ttl}" to each breakpoint`;
+
+/** Headers that choose a cache. An app may use the same value to sign in, so only a fingerprint is kept. */
+export const ROUTING_HEADERS = ["x-session-affinity", "x-session-id", "session_id", "x-grok-conv-id"];

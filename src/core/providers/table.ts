@@ -20,6 +20,8 @@ export const GENERAL: Rules = {
   shortfall: 260,
   lifetimeMs: null,
   punctual: false,
+  // Hosted models take 128,000 tokens or more, answer included.
+  roomFor: 110_000,
   settings: [
     EFFORT,
     FORMAT,
@@ -30,7 +32,20 @@ export const GENERAL: Rules = {
   routingKeys: ["prompt_cache_key", "cache_salt"],
 };
 
-const CACHE_CONTROL: Breakpoints = { name: "cache_control", most: 4, lookback: 20, position: "block" };
+const CACHE_CONTROL: Breakpoints = {
+  name: "cache_control",
+  most: 4,
+  lookback: 20,
+  position: "block",
+  on: ["tool", "text", "answer", "call", "result", "media"],
+};
+const GPT_BREAKPOINT: Breakpoints = {
+  name: "prompt_cache_breakpoint",
+  most: Number.POSITIVE_INFINITY,
+  lookback: 1,
+  position: "block",
+  on: ["text", "result", "media"],
+};
 const FIVE_MINUTES = { lifetimeMs: 5 * MINUTE, punctual: true };
 
 const CLAUDE_SETTINGS: SettingRule[] = [
@@ -83,7 +98,7 @@ const minimum = (tokens: number) => ({ minimum: tokens, minimumKnown: true });
 
 const IN_MEMORY: Partial<Rules> = {
   lifetimeMs: 5 * MINUTE,
-  longLifetime: { ms: 30 * MINUTE, name: "extended", how: 'send prompt_cache_retention: "24h"' },
+  longLifetime: { ms: 30 * MINUTE, name: "extended", ttl: "24h", field: "prompt_cache_retention" },
 };
 
 /** Every row that matches applies, and later rows win. */
@@ -94,7 +109,7 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
       provider: "Anthropic",
       entries: "breakpoints",
       ...FIVE_MINUTES,
-      longLifetime: { ms: HOUR, name: "1-hour", how: 'add ttl: "1h" to each breakpoint' },
+      longLifetime: { ms: HOUR, name: "1-hour", ttl: "1h" },
       breakpoints: CACHE_CONTROL,
       settings: CLAUDE_SETTINGS,
       routingKeys: [],
@@ -147,24 +162,16 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
       lifetimeMs: 30 * MINUTE,
       longLifetime: undefined,
       stripsReasoning: false,
-      breakpoints: {
-        name: "prompt_cache_breakpoint",
-        most: Number.POSITIVE_INFINITY,
-        lookback: 21,
-        position: "turn",
-        implicit: true,
-      },
+      breakpoints: { ...GPT_BREAKPOINT, lookback: 21, position: "turn", implicit: true },
     },
   ],
   [
     both(model(GPT_WITH_BREAKPOINTS), (target) => target.api === "openai-responses"),
-    { longLifetime: { ms: 12 * HOUR, name: "12-hour", how: 'send prompt_cache_options: { ttl: "12h" }' } },
+    { longLifetime: { ms: 12 * HOUR, name: "12-hour", ttl: "12h", field: "prompt_cache_options.ttl" } },
   ],
   [
     both(model(GPT_WITH_BREAKPOINTS), (target) => target.setting("prompt_cache_options.mode") === "explicit"),
-    {
-      breakpoints: { name: "prompt_cache_breakpoint", most: Number.POSITIVE_INFINITY, lookback: 1, position: "block" },
-    },
+    { breakpoints: GPT_BREAKPOINT },
   ],
   [host(/^api\.openai\.com$/), { rateLimitCounts: "all" }],
 
@@ -177,7 +184,7 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
   [
     both(isKimi, model(/k[3-9]/)),
     {
-      longLifetime: { ms: HOUR, name: "1-hour", how: 'send prompt_cache_options: { ttl: "1h" }' },
+      longLifetime: { ms: HOUR, name: "1-hour", ttl: "1h", field: "prompt_cache_options.ttl" },
       settings: [{ paths: EFFORT, level: "tools" }],
     },
   ],
@@ -194,7 +201,7 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
     host(/^api\.groq\.com$/),
     { provider: "Groq", granularity: 256, lifetimeMs: 2 * HOUR, omitsZero: true, rateLimitCounts: "unread" },
   ],
-  [host(/openrouter\.ai$/), { routingKeys: ["session_id", "prompt_cache_key"] }],
+  [host(/openrouter\.ai$/), { routingKeys: ["session_id", "prompt_cache_key"], upstreamField: "provider.order" }],
   // A local server answers to any model name, so what it says of itself comes last.
   [
     (target) => target.engine !== undefined,
@@ -202,6 +209,7 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
       ...GENERAL,
       settings: [...GENERAL.settings, { paths: ["id_slot"], level: "tools", doubtful: true }],
       offSwitch: "cache_prompt",
+      roomFor: 0,
       provider: "the server",
       ...minimum(1),
       unreadStart: undefined,

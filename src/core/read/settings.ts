@@ -1,6 +1,6 @@
 import { sortedJson } from "../common/json/sorted.ts";
 import type { Rules } from "../providers/rules.ts";
-import { ROUTING_HEADERS } from "../secrets.ts";
+import { ROUTING_HEADERS } from "../providers/rules.ts";
 import type { Request } from "./formats/format.ts";
 import type { Section } from "./prompt/prompt.ts";
 
@@ -8,6 +8,8 @@ import type { Section } from "./prompt/prompt.ts";
 export interface Setting {
   kind: "parameter" | "routing";
   name: string;
+  /** A dotted path in the body, or `header:` and a name. */
+  path: string;
   value: string;
   level: Section;
   doubtful: boolean;
@@ -28,7 +30,7 @@ export function settingsOf({ headers, body }: Request, rules: Rules): Setting[] 
     const value = read(path);
     return value === undefined || value === usual || value === "auto"
       ? []
-      : [{ kind, name: path.replace("header:", ""), value, level, doubtful }];
+      : [{ kind, name: path.replace("header:", ""), path, value, level, doubtful }];
   };
   return [
     ...[...rules.routingKeys, ...ROUTING_HEADERS.map((name) => `header:${name}`)].flatMap((path) =>
@@ -51,3 +53,6 @@ export function changedSettings(before: Setting[], after: Setting[]): SettingCha
     .map((setting) => ({ ...setting, from: valueIn(before, setting.name), to: valueIn(after, setting.name) }))
     .filter(({ from, to }) => from !== to);
 }
+
+/** The fingerprint of the credential, which capture keeps as a header. */
+export const ACCOUNT = "header:x-coldbyte-account";

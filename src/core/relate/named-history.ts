@@ -2,10 +2,10 @@ import { nth } from "../common/lists.ts";
 import type { Continuation } from "../read/formats/format.ts";
 import { heldBlock } from "../read/prompt/block.ts";
 import { type Prompt, withHeld } from "../read/prompt/prompt.ts";
-import type { Step } from "../step.ts";
+import type { Turn } from "./turn.ts";
 
 /** A request that names its history by id, read as if it had sent it. */
-export function withNamedHistory(sent: Prompt, { id, inherits }: Continuation, parent: Step | null): Prompt {
+export function withNamedHistory(sent: Prompt, { id, inherits }: Continuation, parent: Turn | null): Prompt {
   const label = `[held by the provider: ${parent ? (parent.call.reply.id ?? `answer ${parent.call.id}`) : id}]`;
   const answer = heldBlock(label, "assistant", parent?.call.reply.usage?.output ?? 0);
   // System messages among the new items follow the history; they are not the system prompt.

@@ -3,21 +3,21 @@ import { nth, sum } from "../common/lists.ts";
 import type { Call } from "../read/call.ts";
 import type { Block } from "../read/prompt/block.ts";
 import type { Prompt } from "../read/prompt/prompt.ts";
-import type { Step } from "../step.ts";
 import { align } from "./compare/align.ts";
 import type { Alignment } from "./compare/alignment.ts";
 import { grainsOf } from "./compare/similarity.ts";
 import { withNamedHistory } from "./named-history.ts";
+import type { Turn } from "./turn.ts";
 
 export interface Lineage {
-  parent: Step | null;
+  parent: Turn | null;
   alignment: Alignment | null;
 }
 
 export const NO_PARENT: Lineage = { parent: null, alignment: null };
 
 interface Candidate {
-  step: Step;
+  turn: Turn;
   alignment: Alignment;
   /** The weight of the blocks that are repeated whole, and of all that is repeated. */
   exact: number;
@@ -31,9 +31,9 @@ const NOISE = 64;
 
 /** Finds each request's parent through the latest holder of each of its blocks, never by a scan. */
 export class Parents {
-  private readonly latestWithBlock = new Map<number, Step>();
+  private readonly latestWithBlock = new Map<number, Turn>();
   private readonly blockWithGrain = new Map<number, number>();
-  private readonly named = new Map<string, Step>();
+  private readonly named = new Map<string, Turn>();
 
   constructor(private readonly journal: Journal) {}
 
@@ -43,43 +43,43 @@ export class Parents {
   }
 
   /** `samePrefix` sent the longest identical start, and may hold no block last. */
-  find({ continues }: Call, prompt: Prompt, samePrefix: Step | undefined): Lineage {
+  find({ continues }: Call, prompt: Prompt, samePrefix: Turn | undefined): Lineage {
     if (continues) {
       const parent = this.named.get(continues.id) ?? null;
       return { parent, alignment: parent && align(parent.prompt, prompt) };
     }
     const votes = this.votesFor(prompt);
-    const ranked = [...votes].sort(([a, x], [b, y]) => y - x || b.number - a.number).map(([step]) => step);
+    const ranked = [...votes].sort(([a, x], [b, y]) => y - x || b.number - a.number).map(([turn]) => turn);
     let best: Candidate | undefined;
-    for (const step of new Set([...ranked.slice(0, MAX_CANDIDATES), samePrefix ?? []].flat())) {
-      // A step cannot hold a block whose latest holder came before it.
-      const most = sum(votes, ([other, weight]) => (other.number >= step.number ? weight : 0));
-      const mayBeContinued = prompt.blocks[step.prompt.blocks.length - 1]?.id === step.prompt.blocks.at(-1)?.id;
+    for (const turn of new Set([...ranked.slice(0, MAX_CANDIDATES), samePrefix ?? []].flat())) {
+      // A turn cannot hold a block whose latest holder came before it.
+      const most = sum(votes, ([other, weight]) => (other.number >= turn.number ? weight : 0));
+      const mayBeContinued = prompt.blocks[turn.prompt.blocks.length - 1]?.id === turn.prompt.blocks.at(-1)?.id;
       if (best && !mayBeContinued && most * 1.1 + NOISE < best.shared) continue;
-      const candidate = score(step, prompt);
+      const candidate = score(turn, prompt);
       if (!best || beats(candidate, best)) best = candidate;
     }
-    const isContinued = best && !best.alignment.edits.length && !best.step.prompt.body.flaw;
+    const isContinued = best && !best.alignment.edits.length && !best.turn.prompt.body.flaw;
     const isParent = best && (isContinued || best.shared >= MIN_SHARE * sum(prompt.blocks, (block) => block.weight));
-    return isParent && best ? { parent: best.step, alignment: best.alignment } : NO_PARENT;
+    return isParent && best ? { parent: best.turn, alignment: best.alignment } : NO_PARENT;
   }
 
-  add(step: Step): void {
+  add(turn: Turn): void {
     const { journal } = this;
-    for (const block of step.prompt.blocks) {
+    for (const block of turn.prompt.blocks) {
       if (!this.latestWithBlock.has(block.id)) {
         for (const grain of grainsOf(block).keys()) journal.set(this.blockWithGrain, grain, block.id);
       }
-      journal.set(this.latestWithBlock, block.id, step);
+      journal.set(this.latestWithBlock, block.id, turn);
     }
-    const { reply, continues } = step.call;
-    if (reply.id) journal.set(this.named, reply.id, step);
-    if (continues?.by === "conversation") journal.set(this.named, continues.id, step);
+    const { reply, continues } = turn.call;
+    if (reply.id) journal.set(this.named, reply.id, turn);
+    if (continues?.by === "conversation") journal.set(this.named, continues.id, turn);
   }
 
-  private votesFor({ blocks }: Prompt): Map<Step, number> {
-    const votes = new Map<Step, number>();
-    const vote = (step: Step | undefined, weight: number) => step && votes.set(step, (votes.get(step) ?? 0) + weight);
+  private votesFor({ blocks }: Prompt): Map<Turn, number> {
+    const votes = new Map<Turn, number>();
+    const vote = (turn: Turn | undefined, weight: number) => turn && votes.set(turn, (votes.get(turn) ?? 0) + weight);
     for (const block of blocks) {
       if (vote(this.latestWithBlock.get(block.id), block.weight)) continue;
       for (const [similar, share] of this.blocksLike(block))
@@ -99,24 +99,24 @@ export class Parents {
   }
 }
 
-function score(step: Step, prompt: Prompt): Candidate {
-  const alignment = align(step.prompt, prompt);
+function score(turn: Turn, prompt: Prompt): Candidate {
+  const alignment = align(turn.prompt, prompt);
   let exact = 0;
   for (let i = 0; i < prompt.blocks.length; i++) if (alignment.source[i] !== -1) exact += nth(prompt.blocks, i).weight;
   const partly = sum(alignment.edits, (edit) =>
-    edit.kept && !edit.branch && edit.twin === undefined ? edit.kept * nth(step.prompt.blocks, edit.before).weight : 0,
+    edit.kept && !edit.branch && edit.twin === undefined ? edit.kept * nth(turn.prompt.blocks, edit.before).weight : 0,
   );
-  return { step, alignment, exact, shared: exact + partly };
+  return { turn, alignment, exact, shared: exact + partly };
 }
 
 /**
  * When a conversation is run again, its earlier run repeats more of each request, yet the request
  * continues the new run: the earlier one departs from it sooner, or only goes on further.
  */
-function supersedes({ step, alignment }: Candidate, older: Candidate): boolean {
-  const { blocks, systemEnd } = step.prompt;
+function supersedes({ turn, alignment }: Candidate, older: Candidate): boolean {
+  const { blocks, systemEnd } = turn.prompt;
   const [departure] = older.alignment.edits;
-  if (step.number < older.step.number || alignment.edits.length || blocks.length === systemEnd || !departure)
+  if (turn.number < older.turn.number || alignment.edits.length || blocks.length === systemEnd || !departure)
     return false;
   return departure.after < blocks.length || older.alignment.edits.every(({ branch }) => branch);
 }
@@ -124,5 +124,5 @@ function supersedes({ step, alignment }: Candidate, older: Candidate): boolean {
 function beats(a: Candidate, b: Candidate): boolean {
   if (supersedes(a, b) || supersedes(b, a)) return supersedes(a, b);
   if (Math.abs(a.shared - b.shared) > NOISE) return a.shared > b.shared;
-  return a.exact === b.exact ? a.step.number > b.step.number : a.exact > b.exact;
+  return a.exact === b.exact ? a.turn.number > b.turn.number : a.exact > b.exact;
 }

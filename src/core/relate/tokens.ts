@@ -1,8 +1,10 @@
 import { nth, sum } from "../common/lists.ts";
+import { commonPrefix } from "../common/text.ts";
 import { inputOf } from "../read/formats/usage.ts";
+import type { Block } from "../read/prompt/block.ts";
 import { BYTES_PER_TOKEN } from "../read/prompt/block.ts";
-import type { Step } from "../step.ts";
 import type { Alignment, Edit } from "./compare/alignment.ts";
+import type { Turn } from "./turn.ts";
 
 /** How a request's input is spread over its blocks. No tokenizer is involved: reported counts calibrate it. */
 export interface Tokens {
@@ -18,13 +20,20 @@ type Anchor = [blocks: number, tokens: number];
 /** New blocks take up the difference from the parent, unless that would make them absurdly large or small. */
 const MAX_STRETCH = 5;
 
+/** An edit that keeps this share of a block, and its size as nearly, leaves its tokens as dense as they were. */
+const NEARLY_ALL = 0.9;
+/** Sizes guessed from bytes are off by less than this factor, so a place further from the read is not where it ended. */
+const MAX_MISFIT = 1.6;
+
+/** `markedEnds` are the places where earlier requests may have left an entry. */
 export function estimateTokens(
-  step: Pick<Step, "call" | "prompt" | "markers" | "parent" | "held">,
-  alignment: Alignment | null,
+  turn: Pick<Turn, "call" | "prompt" | "markers" | "parent" | "alignment">,
+  markedEnds: number[],
 ): Tokens {
-  const { blocks } = step.prompt;
-  const { usage, severalPasses } = step.call.reply;
-  const parent = step.parent?.tokens;
+  const { alignment } = turn;
+  const { blocks } = turn.prompt;
+  const { usage, severalPasses } = turn.call.reply;
+  const parent = turn.parent?.tokens;
   const sizes = new Float64Array(blocks.length);
   const known = new Uint8Array(blocks.length);
   const inherit = (index: number, from: number, scale: number) => {
@@ -40,14 +49,14 @@ export function estimateTokens(
   for (const { type, kept, before, after } of alignment?.edits ?? []) {
     const growth =
       type === "edited" && alignment ? nth(blocks, after).weight / nth(alignment.before.blocks, before).weight : 0;
-    if (kept > 0.9 && Math.abs(growth - 1) < 0.1) inherit(after, before, growth);
+    if (kept > NEARLY_ALL && Math.abs(growth - 1) < 1 - NEARLY_ALL) inherit(after, before, growth);
   }
 
   const sound = usage && !usage.inconsistent && !severalPasses ? usage : null;
-  const hidden = hiddenTokens(step, sound, sizes);
-  if (sound && !step.prompt.body.flaw) {
+  const hidden = hiddenTokens(turn, sound, sizes);
+  if (sound && !turn.prompt.body.flaw) {
     let last: Anchor = [0, hidden];
-    for (const anchor of anchorsOf(step, sound, accumulate(sizes, hidden), alignment?.edits[0])) {
+    for (const anchor of anchorsOf(turn, markedEnds, sound, accumulate(sizes, hidden), alignment?.edits[0])) {
       if (anchor[0] <= last[0] || anchor[1] < last[1]) continue;
       fit(sizes.subarray(last[0], anchor[0]), known.subarray(last[0], anchor[0]), anchor[1] - last[1]);
       last = anchor;
@@ -59,8 +68,8 @@ export function estimateTokens(
 
 /** What an app's server puts before the visible blocks: all that they cannot account for, and then the same in each turn. */
 function hiddenTokens(
-  { call, parent }: Pick<Step, "call" | "parent">,
-  usage: Step["usage"],
+  { call, parent }: Pick<Turn, "call" | "parent">,
+  usage: Turn["usage"],
   sizes: Float64Array,
 ): number {
   if (!usage || !call.caveats.includes("partial")) return 0;
@@ -71,13 +80,14 @@ function hiddenTokens(
 
 /** Places in the prompt whose token count the usage gives exactly. */
 function anchorsOf(
-  step: Pick<Step, "call" | "markers" | "held">,
-  usage: NonNullable<Step["usage"]>,
+  turn: Pick<Turn, "call" | "markers">,
+  markedEnds: number[],
+  usage: NonNullable<Turn["usage"]>,
   at: Float32Array,
   change: Edit | undefined,
 ): Anchor[] {
   const blocks = at.length - 1;
-  const { call, markers, held } = step;
+  const { call, markers } = turn;
   const whole: Anchor = [blocks, inputOf(usage)];
   if (call.explicitCache) return [[1, usage.read], whole];
   const lastMarker = markers.at(-1);
@@ -90,9 +100,13 @@ function anchorsOf(
   const leftOver = usage.write || (lastMarker.end === blocks && usage.uncached > call.rules.shortfall);
   const beyondRead = leftOver ? lastMarker.end : Number.POSITIVE_INFINITY;
   const hasBreakpoints = call.rules.entries === "breakpoints";
-  const ends = hasBreakpoints ? [...held, ...markers].map(({ end }) => end) : change?.branch ? [change.after] : [];
+  const ends = hasBreakpoints
+    ? [...markedEnds, ...markers.map(({ end }) => end)]
+    : change?.branch
+      ? [change.after]
+      : [];
   const [readEnd] = ends
-    .filter((end) => end < beyondRead && misfit(end) < Math.log(1.6))
+    .filter((end) => end < beyondRead && misfit(end) < Math.log(MAX_MISFIT))
     .sort((a, b) => misfit(a) - misfit(b));
   const read: Anchor[] = readEnd ? [[readEnd, usage.read]] : [];
   // With nothing written, a last breakpoint that was only inferred may stand anywhere.
@@ -126,4 +140,14 @@ function accumulate(sizes: Float64Array, start: number): Float32Array {
   return at;
 }
 
-export const tokensOfBlock = ({ at }: Tokens, index: number): number => nth(at, index + 1) - nth(at, index);
+export const tokensOfBlock = ({ at }: Pick<Tokens, "at">, index: number): number => nth(at, index + 1) - nth(at, index);
+
+/** Tokens of this request that stand before an edit. */
+export function tokensBefore({ tokens }: Pick<Turn, "tokens">, { before, after }: Alignment, edit: Edit): number {
+  const [a, b] = [before.blocks[edit.before], after.blocks[edit.after]];
+  return nth(tokens.at, edit.after) + (a && b ? tokensOfBlock(tokens, edit.after) * sameStart(a, b) : 0);
+}
+
+/** The share of a block that opens as an earlier one did. */
+export const sameStart = (before: Block, after: Block): number =>
+  before.role !== after.role || after.hasMedia ? 0 : commonPrefix(before.text, after.text) / after.text.length;

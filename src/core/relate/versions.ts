@@ -1,25 +1,23 @@
 import { chain, hash } from "../common/hash.ts";
 import { getOrAdd } from "../common/lists.ts";
-import { volatileKinds } from "../explain/content/volatile-value.ts";
 import type { Block } from "../read/prompt/block.ts";
 import { rangeOf } from "../read/prompt/prompt.ts";
-import type { Step } from "../step.ts";
-import type { Alignment } from "./compare/alignment.ts";
+import { volatileKinds } from "./compare/excerpt.ts";
 import { withoutVolatileValues } from "./compare/volatile.ts";
+import type { Turn } from "./turn.ts";
 
 const known = new WeakMap<Block, number>();
 const steadyId = (block: Block) => getOrAdd(known, block, () => hash(withoutVolatileValues(block.text)));
 
 /** A section keeps its parent's version while only volatile values change in it. */
 export function versionOf(
-  { prompt, parent }: Step,
-  alignment: Alignment | null,
+  { prompt, parent, alignment }: Pick<Turn, "prompt" | "parent" | "alignment">,
   section: "system" | "tools",
 ): number | null {
   const [start, end] = rangeOf(prompt, section);
   if (start === end) return null;
   const steady = alignment?.edits.every(
-    (edit) => edit.section !== section || volatileKinds({ alignment }, edit).every(Boolean),
+    (edit) => edit.section !== section || volatileKinds(alignment, edit).every(Boolean),
   );
   return (steady ? parent?.versions[section] : null) ?? prompt.blocks.slice(start, end).map(steadyId).reduce(chain, 0);
 }

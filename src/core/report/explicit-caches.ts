@@ -10,7 +10,7 @@ const MILLION = 1e6;
 
 export function explicitCachesOf(operations: CacheOperation[], session: Judged[], prices: PriceList): ExplicitCache[] {
   if (!operations.length) return [];
-  const uses = groupBy(session, ({ step }) => step.call.explicitCache);
+  const uses = groupBy(session, ({ turn }) => turn.call.explicitCache);
   const inOrder = operations.toSorted((a, b) => a.at - b.at);
   return inOrder
     .filter(({ type }) => type === "create")
@@ -22,7 +22,7 @@ export function explicitCachesOf(operations: CacheOperation[], session: Judged[]
         else if (later.livesMs !== null) end = later.at + later.livesMs;
       }
       const storedMs = end === null ? null : end - at;
-      const place = { origin: "", host: "", startedAt: at, reply: { finished: true, usage: null } };
+      const place = { origin: "", host: "", startedAt: at, reply: {} };
       const input = prices.ratesFor(place, [model], tokens ?? 0)?.input;
       const hourly = model === null ? undefined : storageRate(model, at);
       return {

@@ -1,117 +1,167 @@
-import { groupBy, sumKnown } from "../common/lists.ts";
-import { dollars } from "../common/words.ts";
+import { nth, sumKnown } from "../common/lists.ts";
+import { dollars, duration } from "../common/words.ts";
 import type { Quoting } from "../contract/quote.ts";
 import type { Finding } from "../contract/report.ts";
-import type { Fault, Remedy } from "../explain/cause.ts";
+import { exampleOf } from "../explain/cause.ts";
+import type { Billed } from "../plan/bill.ts";
+import type { Choice } from "../plan/choices.ts";
+import type { Planned } from "../plan/plan.ts";
+import type { Problem } from "../plan/problems.ts";
+import { isMendable } from "../plan/problems.ts";
+import type { Fix } from "../plan/search.ts";
+import { LEAST_SAVING } from "../plan/search.ts";
+import type { Result } from "../plan/what-if.ts";
+import { patternFinding } from "./patterns/pattern.ts";
 import { PATTERNS } from "./patterns/patterns.ts";
 import { explanationText, placeText } from "./quoting.ts";
-import { type Affected, addBreakpoints, changeLifetime, keepHistory, keepPrefix, type Saving } from "./replay.ts";
 import type { Judged } from "./rows.ts";
 
 const KINDS: Finding["kind"][] = ["fix", "pattern", "unavoidable"];
 
-/** Fixes that have a price of their own. */
-const TRADES: Partial<Record<Remedy, string>> = {
-  "longer-lifetime": "the longer lifetime",
-  "keep-history": "keeping that history",
-};
-
-export function findingsOf(session: Judged[], quoting: Quoting): Finding[] {
-  const sightings = session.flatMap((judged) => judged.step.faults.map((fault) => ({ judged, fault })));
-  const faults = [...groupBy(sightings, ({ fault }) => [fault.id, fault.subject ?? []].flat().join(":"))].map(
-    ([key, seen]) =>
-      findingOf(
-        key,
-        seen[0].fault,
-        seen.map(({ judged }) => judged),
-        new Map(seen.map(({ judged, fault }) => [judged.step, fault])),
-        session,
-        quoting,
-      ),
+/** The findings in order, and for each choice of the plan, the one that it stands for. */
+export function findingsOf(
+  session: Judged[],
+  problems: Problem[],
+  planned: Planned,
+  quoting: Quoting,
+): { findings: Finding[]; byChoice: Map<Choice["about"], Finding> } {
+  const byChoice = new Map<Choice["about"], Finding>(
+    problems.map((problem) => [problem, findingOf(problem, session, planned, quoting)]),
   );
-  const worth = ({ recoverableUsd }: Finding) => recoverableUsd ?? 0;
+  for (const { choice, patch } of [...planned.steps, ...planned.safeSteps])
+    if (typeof choice.about === "string" && !byChoice.has(choice.about))
+      byChoice.set(
+        choice.about,
+        patternFinding(
+          choice.about,
+          choice.members.map((member) => judgedIn(session, member)),
+          {
+            ...SESSION_FIXES[choice.about](choice.members),
+            // A change that only the safe plan makes is an alternative, and is not counted against the app.
+            kind: planned.steps.some((step) => step.choice === choice) ? "fix" : "pattern",
+            fix: patch.sentence ?? "",
+            safe: true,
+            ...recoveredBy(planned.alone.find((alone) => alone.choice === choice)?.result, planned),
+          },
+        ),
+      );
+
+  const worth = ({ recoverableUsd }: Finding) => (planned.whatIf.inDollars && recoverableUsd) || 0;
   const size = ({ recoverableTokens, lostTokens }: Finding) => recoverableTokens ?? lostTokens ?? 0;
-  return [...faults, ...PATTERNS.flatMap((find) => find(session, quoting))].sort(
+  const findings = [...byChoice.values(), ...PATTERNS.flatMap((find) => find(session, quoting))].sort(
     (a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || worth(b) - worth(a) || size(b) - size(a),
   );
+  return { findings, byChoice };
 }
 
-function findingOf(
-  key: string,
-  first: Fault,
-  members: Judged[],
-  affected: Affected,
-  session: Judged[],
-  quoting: Quoting,
-): Finding {
-  const measured = members.filter(({ row }) => row.verdict === "miss");
-  const saving = measured.length ? savingOf(first, members, affected, session) : null;
-  // Each lost token belongs to the first cause of its request.
-  const own = (amount: (judged: Judged) => number | null) =>
-    sumKnown(measured, (judged) =>
-      judged.step.faults[0] === affected.get(judged.step) || amount(judged) === null ? amount(judged) : 0,
+const judgedIn = (session: Judged[], { turn }: Billed) => nth(session, turn.number - 1);
+
+const SESSION_FIXES = {
+  "better-breakpoints": () => ({
+    title: "Breakpoints could stand better",
+    what: "With its breakpoints elsewhere, the same prompts would cost less.",
+  }),
+  "lifetime-too-long"(members: Billed[]) {
+    const pause = members.reduce(
+      (most, { turn }) => Math.max(most, turn.call.startedAt - (turn.parent ?? turn).call.startedAt),
+      0,
     );
-  const reasonToLeave = reasonToLeaveOf(first, measured, saving);
-  const worth = reasonToLeave ? null : saving;
+    return {
+      title: "Lifetime longer than needed",
+      what: `Writes pay for the long lifetime, and the longest pause was ${duration(pause)}.`,
+    };
+  },
+};
+
+function findingOf(problem: Problem, session: Judged[], planned: Planned, quoting: Quoting): Finding {
+  const { key, members, faults, example, exampleIn } = problem;
+  const rows = members.map((member) => judgedIn(session, member).row);
+  // Each lost token belongs to the first cause of its request.
+  const own = (field: "lostTokens" | "wastedUsd") =>
+    sumKnown(rows.entries(), ([i, row]) =>
+      row.verdict !== "miss" ? null : members[i]?.faults[0] === faults[i] ? row[field] : row[field] && 0,
+    );
+  const place = exampleOf(exampleIn, example);
   return {
     key,
-    cause: first.id,
-    kind: first.remedy === "none" || reasonToLeave ? "unavoidable" : "fix",
-    ...explanationText(first, quoting),
-    fix: reasonToLeave ?? first.fix + (saving?.tokens === 0 ? alsoNeeded(measured, first) : ""),
-    entries: members.map(({ row }) => row.entry),
-    ids: members.map(({ row }) => row.id),
-    predicted: members.every(({ row }) => row.verdict === "unknown"),
-    lostTokens: own(({ row }) => row.lostTokens),
-    wastedUsd: own(({ row }) => row.wastedUsd),
-    recoverableTokens: worth && Math.round(worth.tokens),
-    recoverableUsd: worth?.usd ?? null,
-    ...(first.example && { example: { id: first.example.id, ...placeText(first.example, quoting) } }),
+    cause: example.cause.id,
+    ...explanationText(example.describe(), quoting),
+    entries: rows.map(({ entry }) => entry),
+    ids: rows.map(({ id }) => id),
+    predicted: rows.every(({ verdict }) => verdict === "unknown"),
+    lostTokens: own("lostTokens"),
+    wastedUsd: own("wastedUsd"),
+    recoverableTokens: null,
+    recoverableUsd: null,
+    ...adviceOn(problem, planned),
+    ...(place && { example: { id: exampleIn.turn.call.id, ...placeText(place, quoting) } }),
   };
 }
 
-/** Why a fault that has a fix is better left alone in this session, if it is. */
-function reasonToLeaveOf(
-  { remedy, harmlessOnce }: Fault,
-  measured: Judged[],
-  saving: Saving | null,
-): string | undefined {
-  if (harmlessOnce && measured.length === 1) return "Leave it as it is: one rewritten question costs this much once.";
-  // A fault that is always hidden behind another recovers nothing alone, which says nothing against fixing it.
-  if (!saving || !measured.some(({ step }) => step.faults.length === 1)) return undefined;
-  if (remedy === "longer-lifetime" && !saving.tokens)
-    return "No lifetime on offer spans such a pause; expect one miss after each.";
-  const trade = TRADES[remedy];
-  const loss = -(saving.usd ?? 0);
-  return trade && loss > 0
-    ? `Leave it as it is: in this session ${trade} would cost ${dollars(loss)} more than it saves.`
-    : undefined;
+function recoveredBy(
+  result: Result | undefined,
+  { start }: Planned,
+): Pick<Finding, "recoverableTokens" | "recoverableUsd"> {
+  const { unreadTokens, costUsd } = result ?? start;
+  return {
+    recoverableTokens: Math.max(0, Math.round(start.unreadTokens - unreadTokens)),
+    recoverableUsd: costUsd === null || start.costUsd === null ? null : Math.max(0, start.costUsd - costUsd),
+  };
 }
 
-/** Says which other faults keep a fix from recovering anything alone. */
-function alsoNeeded(measured: Judged[], { id }: Fault): string {
-  const others = measured.flatMap(({ step }) => step.faults).filter((fault) => fault.id !== id);
-  const titles = [...new Set(others.map(({ title }) => title))].slice(0, 3);
-  return titles.length ? ` Alone this recovers nothing, since the same requests also have: ${titles.join("; ")}.` : "";
-}
+/** Whether to mend a problem, how, and what that recovers. Where this gives no sentence, the cause's own stands. */
+function adviceOn(problem: Problem, planned: Planned): Pick<Finding, "kind"> & Partial<Finding> {
+  const { members, example } = problem;
+  const { start, steps, safeSteps } = planned;
+  const leave = (reason: string) => ({ kind: "unavoidable" as const, fix: `Leave it as it is: ${reason}` });
+  if (!example.remedies.length) return { kind: "unavoidable" };
+  if (!isMendable(problem)) return leave("one rewritten question costs this much once.");
 
-function savingOf({ remedy }: Fault, members: Judged[], affected: Affected, session: Judged[]): Saving | null {
-  switch (remedy) {
-    case "keep-prefix":
-      return keepPrefix(members, affected);
-    case "keep-history":
-      return keepHistory(session, affected);
-    case "add-breakpoints":
-      return addBreakpoints(session, affected);
-    case "longer-lifetime": {
-      // The lifetime is set in code, so it changes for every request to the model.
-      const models = new Set(members.map(({ row }) => row.model));
-      return changeLifetime(
-        session.filter(({ row }) => models.has(row.model)),
-        "long",
-      );
-    }
-    case "none":
-      return null;
+  // One patch of the breakpoints serves every problem with them.
+  const isFor = ({ choice, patch }: Fix) =>
+    choice.about === problem ||
+    (patch.breakpoints &&
+      example.remedies.includes("breakpoints") &&
+      members.some(({ verdict }) => verdict === "miss"));
+  const alone = planned.alone.find(isFor);
+  const savesAlone = alone && alone.result.cost < start.cost * (1 - LEAST_SAVING) ? alone : undefined;
+  const { patch } = steps.find(isFor) ?? savesAlone ?? safeSteps.find(isFor) ?? {};
+  const others = [...new Set(members.flatMap(({ faults }) => faults.map(({ cause }) => cause)))].filter(
+    (cause) => cause !== example.cause,
+  );
+  const titles = () =>
+    others
+      .slice(0, MOST_NAMED)
+      .map(
+        (cause) =>
+          members
+            .flatMap(({ faults }) => faults)
+            .find((fault) => fault.cause === cause)
+            ?.describe().title,
+      )
+      .join("; ");
+  if (patch) {
+    const recovered = recoveredBy(planned.resultOf([patch]), planned);
+    const isHidden = !savesAlone && others.length > 0;
+    const fix = `${patch.sentence ?? example.describe().fix}${isHidden ? ` Alone this recovers nothing, since the same requests also have: ${titles()}.` : ""}`;
+    return { kind: "fix", fix, safe: patch.safe, ...recovered };
   }
+  if (example.remedies.includes("lifetime") && (!alone || alone.result.unreadTokens >= start.unreadTokens))
+    return {
+      kind: "unavoidable",
+      fix:
+        members.some(({ faults }) => faults.length > 1) || !alone
+          ? "Shorten the pause, or expect one miss after each."
+          : "No lifetime on offer spans such a pause; expect one miss after each.",
+    };
+  // With no patch to try, the cause's advice stands without a figure.
+  if (!alone) return { kind: "fix" };
+  const loss = (alone.result.costUsd ?? 0) - (start.costUsd ?? 0);
+  if (alone.result.readTokens > start.readTokens && loss > 0)
+    return leave(`in this session, mending it would cost ${dollars(loss)} more than it saves.`);
+  if (members.every(({ faults }) => faults.length > 1))
+    return leave(`mending it would save nothing here, since the same requests also have: ${titles()}.`);
+  return { kind: "fix" };
 }
+
+const MOST_NAMED = 3;

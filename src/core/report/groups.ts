@@ -12,15 +12,15 @@ export function groupsOf(session: Judged[]): Group[] {
   const [system, tools] = [namer(), namer()];
   const groups = groupBy(
     session,
-    ({ step, row }) => `${system(step.versions.system)} ${tools(step.versions.tools)} ${row.model}`,
+    ({ turn, row }) => `${system(turn.versions.system)} ${tools(turn.versions.tools)} ${row.model}`,
   );
   return [...groups.values()].map((members) => {
-    const [{ step, row }] = members;
+    const [{ turn, row }] = members;
     const rows = members.map((member) => member.row);
     return {
       model: row.model,
-      system: system(step.versions.system),
-      tools: tools(step.versions.tools),
+      system: system(turn.versions.system),
+      tools: tools(turn.versions.tools),
       ...totalsOf(rows),
       ids: rows.map(({ id }) => id),
     };

@@ -1,19 +1,19 @@
 import { nth } from "../common/lists.ts";
 import { commonPrefix, utf8Length } from "../common/text.ts";
 import type { BlockView, Comparison, DiffStep } from "../contract/views.ts";
+import type { Explained } from "../explain/explain.ts";
 import type { Body } from "../read/body/body.ts";
 import { pointer } from "../read/body/body.ts";
 import type { Block } from "../read/prompt/block.ts";
 import { sectionOf } from "../read/prompt/prompt.ts";
 import { align } from "../relate/compare/align.ts";
 import type { Alignment } from "../relate/compare/alignment.ts";
-import { changeOf } from "../relate/compare/change.ts";
 import { spansOfEdit, textsOf } from "../relate/compare/excerpt.ts";
 import { tokensOfBlock } from "../relate/tokens.ts";
-import type { Step } from "../step.ts";
-import { placeText } from "./quoting.ts";
+import type { Turn } from "../relate/turn.ts";
+import { changeOf } from "./rows.ts";
 
-export function viewBlocks({ prompt, markers, tokens, call }: Step): BlockView[] {
+export function viewBlocks({ prompt, markers, tokens, call }: Turn): BlockView[] {
   const marked = new Set(call.rules.entries === "breakpoints" ? markers.map(({ end }) => end - 1) : []);
   return prompt.blocks.map((block, i) => ({
     section: sectionOf(prompt, i),
@@ -40,15 +40,14 @@ const imagesOf = (block: Block): string[] =>
     return found ? `data:image/${found[1]};base64,${data}` : [];
   });
 
-export function compareSteps(step: Step, against: Step): Comparison {
-  const alignment = align(against.prompt, step.prompt);
-  const change = against === step.parent ? step.change : changeOf(alignment);
+export function compareTurns({ turn, faults }: Explained, against: Turn): Comparison {
+  const alignment = (against === turn.parent && turn.alignment) || align(against.prompt, turn.prompt);
   return {
     before: viewBlocks(against),
-    after: viewBlocks(step),
+    after: viewBlocks(turn),
     steps: diffSteps(alignment),
-    change: change && { ...placeText(change, "unmasked"), branch: change.branch },
-    rawByte: firstDifferingByte(against.prompt.body, step.prompt.body),
+    change: changeOf(alignment, faults, "unmasked"),
+    rawByte: firstDifferingByte(against.prompt.body, turn.prompt.body),
   };
 }
 

@@ -1,7 +1,7 @@
 import { clip, sliceWhole } from "../common/text.ts";
 import { plural } from "../common/words.ts";
 import type { Captured, Place, Quote, Quoting } from "../contract/quote.ts";
-import type { Change, Explanation } from "../contract/report.ts";
+import type { AnalysisError, Change, Explanation } from "../contract/report.ts";
 import type { Range } from "../contract/views.ts";
 import { pointer } from "../read/body/body.ts";
 import { harmlessPart, structuralPath } from "./harmless.ts";
@@ -93,4 +93,18 @@ export function explanationText(
 ): Explanation {
   const quoted = quoteText(quote, quoting);
   return { title, what, ...(quoted && { quote: quoted }), fix };
+}
+
+export interface Failure {
+  entry: number | null;
+  error: unknown;
+}
+
+/** An error's message may quote what it failed on, and its stack names local folders. */
+export function errorText({ entry, error }: Failure, quoting: Quoting): AnalysisError {
+  const { name, message, stack = "" } = error instanceof Error ? error : new Error(String(error));
+  const place = /[\w.-]+\.[jt]sx?:\d+/.exec(stack.replace(message, ""))?.[0];
+  const said =
+    quoting === "full" || quoting === "unmasked" ? `: ${show({ text: message }, quoting, LONGEST.error)}` : "";
+  return { entry, message: `${name}${place ? ` at ${place}` : ""}${said}` };
 }

@@ -1,21 +1,31 @@
 import type { Quoting } from "../contract/quote.ts";
-import type { Caveat, RequestReport } from "../contract/report.ts";
+import type { Caveat, Change, RequestReport } from "../contract/report.ts";
+import type { Fault } from "../explain/cause.ts";
+import type { Billed } from "../plan/bill.ts";
+import { valueOfReading } from "../plan/bill.ts";
 import { inputOf } from "../read/formats/usage.ts";
-import type { Step } from "../step.ts";
-import { type Bill, valueOfReading } from "./bill.ts";
+import type { Alignment } from "../relate/compare/alignment.ts";
+import { placeOfEdit } from "../relate/compare/change.ts";
+import { expiryOf } from "../simulate/simulate.ts";
 import { explanationText, placeText, quoteText } from "./quoting.ts";
 
-/** A request with its price and its row. */
-export interface Judged {
-  step: Step;
-  bill: Bill;
+/** A request with its row. */
+export interface Judged extends Billed {
   row: RequestReport;
 }
 
-export function rowOf(step: Step, { cost, prices }: Bill, quoting: Quoting): RequestReport {
-  const { call, parent, verdict, lostTokens } = step;
+export function rowOf(billed: Billed, quoting: Quoting): RequestReport {
+  const {
+    turn,
+    outcome,
+    verdict,
+    lostTokens,
+    faults,
+    failures,
+    bill: { cost, prices },
+  } = billed;
+  const { call, parent } = turn;
   const { usage } = call.reply;
-  const entry = step.stored.at(-1);
   const silent =
     verdict === "unknown" &&
     !usage?.cacheReported &&
@@ -23,14 +33,14 @@ export function rowOf(step: Step, { cost, prices }: Bill, quoting: Quoting): Req
   const caveats: Caveat[] = [
     ...call.caveats,
     ...(silent ? ["no-usage" as const] : []),
-    ...(step.damaged ? ["analysis-failed" as const] : []),
+    ...(failures.length ? ["analysis-failed" as const] : []),
   ];
   const error = call.failed && call.reply.error && quoteText([{ text: call.reply.error, is: "error" }], quoting);
-  const counted = step.usage && call.rules.rateLimitCounts;
+  const counted = turn.usage && call.rules.rateLimitCounts;
   return {
     id: call.id,
     entry: call.entry,
-    number: step.number,
+    number: turn.number,
     startedAt: call.startedAt,
     source: call.source,
     api: call.api,
@@ -38,24 +48,33 @@ export function rowOf(step: Step, { cost, prices }: Bill, quoting: Quoting): Req
     model: call.model,
     status: call.status,
     ...(error && { error }),
-    thread: threadName(step.thread),
+    thread: threadName(billed.thread),
     parent: parent?.call.entry ?? null,
     parentId: parent?.call.id ?? null,
     usage: usage && { uncached: usage.uncached, write: usage.write, read: usage.read, output: usage.output },
     verdict,
-    causes: step.faults.map((fault) => ({ id: fault.id, ...explanationText(fault, quoting) })),
-    change: step.change && { ...placeText(step.change, quoting), branch: step.change.branch },
+    causes: faults.map((fault) => ({ id: fault.cause.id, ...explanationText(fault.describe(), quoting) })),
+    change: turn.alignment && changeOf(turn.alignment, faults, quoting),
     lostTokens,
-    predictedRead: step.predictedRead,
+    predictedRead: call.failed || call.partial ? null : outcome.read,
     cost,
     wastedUsd: usage && prices && lostTokens !== null ? valueOfReading(lostTokens, usage, prices) : null,
     firstTokenMs: call.timing.firstTokenMs,
     totalMs: call.timing.totalMs,
     rateLimitInput: usage && counted ? inputOf(usage) - (counted === "unread" ? usage.read : 0) : null,
-    expiresAt:
-      entry?.lifetimeMs && step.usage && !call.rules.lifetimeIsCeiling ? call.startedAt + entry.lifetimeMs : null,
+    expiresAt: outcome.left?.lifetimeMs && turn.usage && !call.rules.lifetimeIsCeiling ? expiryOf(outcome.left) : null,
     providerDiagnosis: call.reply.diagnosis?.match(/^[a-z_]{1,40}$/)?.[0] ?? null,
     caveats,
+  };
+}
+
+/** The first edit in cache order. One that is at fault is no branch. */
+export function changeOf(alignment: Alignment, faults: Fault[], quoting: Quoting): Change | null {
+  const [edit] = alignment.edits;
+  if (!edit) return null;
+  return {
+    ...placeText(placeOfEdit(alignment, edit), quoting),
+    branch: edit.branch && !faults.some(({ edits }) => edits?.[0] === edit),
   };
 }
 

@@ -8,7 +8,7 @@ const TOLERANCE = 0.05;
 const MIN_SAMPLES = 3;
 
 export function predictionsOf(session: Judged[]): Overview["predictions"] {
-  const right = session.flatMap(({ step: { usage, predictedRead, call, verdict } }) => {
+  const right = session.flatMap(({ turn: { usage, call }, row: { predictedRead, verdict } }) => {
     if (!usage || predictedRead === null || verdict === "uncacheable") return [];
     const larger = Math.max(predictedRead, usage.read);
     return Math.abs(predictedRead - usage.read) <= Math.max(shortfallOf(call.rules, larger), TOLERANCE * larger);

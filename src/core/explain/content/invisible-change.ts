@@ -1,6 +1,7 @@
 import { commonPrefix, commonSuffix } from "../../common/text.ts";
 import { textsOf } from "../../relate/compare/excerpt.ts";
 import { contentCause, placeOf } from "./content.ts";
+import { keyOrder } from "./key-order.ts";
 
 const visible = (text: string) => text.normalize("NFC").replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, "");
 
@@ -14,12 +15,13 @@ function middles(before: string, after: string): [string, string] {
 
 export const invisibleChange = contentCause({
   id: "invisible-change",
+  givesWayTo: [keyOrder],
   claims(edit, { alignment }) {
     const [before, after] = middles(...textsOf(alignment, edit));
     return before !== after && visible(before) === visible(after);
   },
-  explain([edit], scene) {
-    const [before, after] = middles(...textsOf(scene.alignment, edit));
+  describe([edit], evidence) {
+    const [before, after] = middles(...textsOf(evidence.alignment, edit));
     const kind =
       before.normalize("NFC") === after.normalize("NFC")
         ? "Unicode form"
@@ -33,7 +35,7 @@ export const invisibleChange = contentCause({
           : kind === "line ends"
             ? "Line ends changed"
             : "Whitespace changed",
-      what: `The text of ${placeOf(scene, edit)} looks the same and differs in its ${kind}.`,
+      what: `The text of ${placeOf(evidence, edit)} looks the same and differs in its ${kind}.`,
       fix: "Trim and normalise text once, before it is first sent, and store it as sent.",
     };
   },

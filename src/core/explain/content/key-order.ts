@@ -3,6 +3,7 @@ import { tryParse } from "../../common/json/scan.ts";
 import { sortedJson } from "../../common/json/sorted.ts";
 import type { Block } from "../../read/prompt/block.ts";
 import { capitalised, contentCause, newBlock, oldBlock, placeOf, toolName } from "./content.ts";
+import { reasoningDropped } from "./reasoning-dropped.ts";
 
 const OBJECT_START = /\{\s*"/;
 
@@ -30,19 +31,20 @@ function inSortedOrder(block: Block): string {
 
 export const keyOrder = contentCause({
   id: "key-order",
-  claims(edit, scene) {
+  givesWayTo: [reasoningDropped],
+  claims(edit, evidence) {
     if (edit.type !== "edited") return false;
-    const [before, after] = [oldBlock(scene, edit), newBlock(scene, edit)];
+    const [before, after] = [oldBlock(evidence, edit), newBlock(evidence, edit)];
     return (
       OBJECT_START.test(before.text) &&
       inSortedOrder(before) === inSortedOrder(after) &&
       withoutSpace(before.text) !== withoutSpace(after.text)
     );
   },
-  explain: ([edit], scene) => ({
+  describe: ([edit], evidence) => ({
     title: "JSON key order changed",
-    what: `${capitalised(placeOf(scene, edit))} holds the same JSON as before, with its keys in another order or spelling.`,
-    quote: newBlock(scene, edit).name ? [toolName(newBlock(scene, edit))] : undefined,
+    what: `${capitalised(placeOf(evidence, edit))} holds the same JSON as before, with its keys in another order or spelling.`,
+    quote: newBlock(evidence, edit).name ? [toolName(newBlock(evidence, edit))] : undefined,
     fix:
       edit.section === "tools"
         ? "Serialise schemas in one fixed key order; maps in Go, Swift and some databases do not keep it."

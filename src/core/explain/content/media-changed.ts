@@ -1,15 +1,17 @@
 import { contentCause, differsOnlyIn, newBlock, oldBlock } from "./content.ts";
+import { historyCompacted } from "./history-compacted.ts";
 
 export const mediaChanged = contentCause({
   id: "media-changed",
-  claims: (edit, scene) =>
+  givesWayTo: [historyCompacted],
+  claims: (edit, evidence) =>
     edit.type === "edited" &&
-    oldBlock(scene, edit).hasMedia &&
-    newBlock(scene, edit).hasMedia &&
-    (oldBlock(scene, edit).kind === "media" ||
-      differsOnlyIn(scene, edit, ({ type, text }) => type === "media" || /^image\/\w+$/.test(text))),
-  explain([edit], scene) {
-    const linked = newBlock(scene, edit)
+    oldBlock(evidence, edit).hasMedia &&
+    newBlock(evidence, edit).hasMedia &&
+    (oldBlock(evidence, edit).kind === "media" ||
+      differsOnlyIn(evidence, edit, ({ type, text }) => type === "media" || /^image\/\w+$/.test(text))),
+  describe([edit], evidence) {
+    const linked = newBlock(evidence, edit)
       .spelling()
       .leaves.some(({ type, text }) => type === "media" && /^https?:/.test(text));
     return linked

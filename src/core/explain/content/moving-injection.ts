@@ -3,20 +3,21 @@ import { isFromModel } from "../../read/prompt/block.ts";
 import { type Edit, isInAnsweredTurn } from "../../relate/compare/alignment.ts";
 import { spansOfEdit } from "../../relate/compare/excerpt.ts";
 import { tokensOfBlock } from "../../relate/tokens.ts";
-import type { Scene } from "../cause.ts";
+import type { Evidence } from "../cause.ts";
 import { contentCause, inQuotes, newBlock, oldBlock, quoteOf, tailOf } from "./content.ts";
+import { invisibleChange } from "./invisible-change.ts";
 
 /** Text was glued to the last message, and is gone from it now that it is no longer last. */
-function wasGlued(edit: Edit, scene: Scene): boolean {
-  const [before, after] = [oldBlock(scene, edit), newBlock(scene, edit)];
-  const onlyLost = () => spansOfEdit(scene.alignment, edit).every((span) => !after.text.slice(...span.after).trim());
+function wasGlued(edit: Edit, evidence: Evidence): boolean {
+  const [before, after] = [oldBlock(evidence, edit), newBlock(evidence, edit)];
+  const onlyLost = () => spansOfEdit(evidence.alignment, edit).every((span) => !after.text.slice(...span.after).trim());
   // A result that loses most of its text, which turns up nowhere else, was pruned.
   const wasPruned = before.kind === "result" && edit.kept < 0.5;
   return after.text.length < before.text.length && !wasPruned && (before.text.includes(after.text) || onlyLost());
 }
 
 /** A block stood with the last message. One that came after it, alone, is a harmless tail unless it is long. */
-function wasAttached(edit: Edit, { parent, alignment, shortfall }: Scene): boolean {
+function wasAttached(edit: Edit, { parent, alignment, shortfall }: Evidence): boolean {
   const { pieceOf, blocks } = alignment.before;
   const staysBeside = [edit.before - 1, edit.before + 1].some(
     (place) => pieceOf[place] === pieceOf[edit.before] && alignment.source.includes(place),
@@ -30,7 +31,7 @@ function wasAttached(edit: Edit, { parent, alignment, shortfall }: Scene): boole
 const known = new WeakMap<Edit[], Map<number | undefined, Edit>>();
 
 /** The edits where a block left, by where it went. */
-const departures = ({ open }: Scene) =>
+const departures = ({ open }: Evidence) =>
   getOrAdd(
     known,
     open,
@@ -41,12 +42,12 @@ const departures = ({ open }: Scene) =>
   );
 
 /** A block keeps its distance from the end while the history grows, as an author's note does. */
-function keepsItsDepth(edit: Edit, scene: Scene): boolean {
-  const { before, after } = scene.alignment;
+function keepsItsDepth(edit: Edit, evidence: Evidence): boolean {
+  const { before, after } = evidence.alignment;
   if (edit.twin === undefined || edit.section !== "messages") return false;
   const [from, to] = edit.type === "removed" ? [edit.before, edit.twin] : [edit.twin, edit.after];
   return (
-    departures(scene).size === 1 &&
+    departures(evidence).size === 1 &&
     to > from &&
     before.blocks.length - from === after.blocks.length - to &&
     !isFromModel(nth(before.blocks, from))
@@ -55,21 +56,23 @@ function keepsItsDepth(edit: Edit, scene: Scene): boolean {
 
 export const movingInjection = contentCause({
   id: "moving-injection",
+  remedies: ["move-to-end", "restore"],
+  givesWayTo: [invisibleChange],
   seesBranches: true,
-  claims(seen, scene) {
-    if (!seen.branch && keepsItsDepth(seen, scene)) return true;
+  claims(seen, evidence) {
+    if (!seen.branch && keepsItsDepth(seen, evidence)) return true;
     // A block that moved is judged where it left.
-    const edit = (seen.type === "added" && departures(scene).get(seen.after)) || seen;
-    if (!isInAnsweredTurn(scene.alignment, edit)) return false;
-    return edit.type === "edited" ? wasGlued(edit, scene) : wasAttached(edit, scene);
+    const edit = (seen.type === "added" && departures(evidence).get(seen.after)) || seen;
+    if (!isInAnsweredTurn(evidence.alignment, edit)) return false;
+    return edit.type === "edited" ? wasGlued(edit, evidence) : wasAttached(edit, evidence);
   },
-  explain: ([edit], scene) => ({
+  describe: ([edit], evidence) => ({
     title: "Injected text moved",
     what: "Text was placed with whichever message was last, and is gone from there on the next turn.",
     quote:
       edit.type === "removed"
-        ? inQuotes(oldBlock(scene, edit).text)
-        : quoteOf(scene, edit)?.filter((part) => part !== "removed "),
-    fix: `Leave it in the history where it was first sent, or send it as ${tailOf(scene)}.`,
+        ? inQuotes(oldBlock(evidence, edit).text)
+        : quoteOf(evidence, edit)?.filter((part) => part !== "removed "),
+    fix: `Leave it in the history where it was first sent, or send it as ${tailOf(evidence)}.`,
   }),
 });

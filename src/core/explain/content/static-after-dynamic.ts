@@ -2,14 +2,17 @@ import { sum } from "../../common/lists.ts";
 import { count } from "../../common/words.ts";
 import { isFromModel } from "../../read/prompt/block.ts";
 import { spansOfEdit } from "../../relate/compare/excerpt.ts";
-import { tokensBefore } from "../../simulate/predict.ts";
+import { tokensBefore } from "../../relate/tokens.ts";
 import { contentCause } from "./content.ts";
+import { historyPruned } from "./history-pruned.ts";
 
 const PARAGRAPH = 300;
 
 export const staticAfterDynamic = contentCause({
   id: "static-after-dynamic",
-  claims(edit, { step, alignment, shortfall }) {
+  remedies: ["move-to-end"],
+  givesWayTo: [historyPruned],
+  claims(edit, { turn, alignment, shortfall }) {
     const { before, after } = alignment;
     // Both requests are still on this turn: it is asked again, not remembered wrongly.
     const sameTurn =
@@ -19,11 +22,11 @@ export const staticAfterDynamic = contentCause({
       edit.section === "messages" ||
       (edit.section === "system" &&
         sum(spansOfEdit(alignment, edit), ({ before: [from, to] }) => to - from) > PARAGRAPH);
-    return varies && sameTurn && step.repeated - tokensBefore(step, alignment, edit) > shortfall;
+    return varies && sameTurn && turn.repeated - tokensBefore(turn, alignment, edit) > shortfall;
   },
-  explain: ([edit], { step, alignment }) => ({
+  describe: ([edit], { turn, alignment }) => ({
     title: "Fixed text after varying text",
-    what: `About ${count(step.repeated - tokensBefore(step, alignment, edit))} repeated tokens follow the part that varies.`,
-    fix: `Put the repeated content first${step.call.rules.entries === "breakpoints" ? ", with a breakpoint at its end," : ""} and the part that varies last.`,
+    what: `About ${count(turn.repeated - tokensBefore(turn, alignment, edit))} repeated tokens follow the part that varies.`,
+    fix: `Put the repeated content first${turn.call.rules.entries === "breakpoints" ? ", with a breakpoint at its end," : ""} and the part that varies last.`,
   }),
 });

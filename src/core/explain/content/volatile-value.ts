@@ -1,9 +1,11 @@
 import type { Edit } from "../../relate/compare/alignment.ts";
-import { spansOfEdit, textsOf } from "../../relate/compare/excerpt.ts";
-import { type VolatileKind, volatileKind } from "../../relate/compare/volatile.ts";
-import { tokensBefore } from "../../simulate/predict.ts";
-import type { Scene } from "../cause.ts";
+import { isInHistory } from "../../relate/compare/alignment.ts";
+import { volatileKinds } from "../../relate/compare/excerpt.ts";
+import type { VolatileKind } from "../../relate/compare/volatile.ts";
+import { tokensBefore } from "../../relate/tokens.ts";
+import type { Evidence } from "../cause.ts";
 import { capitalised, contentCause, placeOf, quoteOf, tailOf } from "./content.ts";
+import { movingInjection } from "./moving-injection.ts";
 
 const WORDS: Record<VolatileKind, { noun: string; title: string }> = {
   time: { noun: "the time", title: "Clock" },
@@ -14,39 +16,48 @@ const WORDS: Record<VolatileKind, { noun: string; title: string }> = {
 
 const PLACES = { tools: "tools", system: "system prompt", messages: "history" };
 
-/** For each changed span of an edit, its kind of volatile value or null. */
-export function volatileKinds({ alignment }: Pick<Scene, "alignment">, edit: Edit): (VolatileKind | null)[] {
-  if (edit.type !== "edited") return [null];
-  return spansOfEdit(alignment, edit).map((span) => volatileKind(...textsOf(alignment, edit), span));
+/** Past this share kept, a system prompt was edited and not written anew. */
+const MOSTLY_KEPT = 0.5;
+
+/** The span that names the fault: a clock if there is one. */
+function mainValue({ alignment }: Evidence, edit: Edit): { index: number; kind: VolatileKind } {
+  const kinds = volatileKinds(alignment, edit);
+  const index = Math.max(kinds.indexOf("time"), kinds.findIndex(Boolean));
+  return { index, kind: kinds[index] ?? "id" };
 }
 
 export const volatileValue = contentCause({
   id: "volatile-value",
-  claims(edit, scene) {
-    const kinds = volatileKinds(scene, edit);
+  givesWayTo: [movingInjection],
+  claims(edit, evidence) {
+    const kinds = volatileKinds(evidence.alignment, edit);
     // Beside another edit to the same system prompt, only a plain clock is sure to be a fault of its own.
     return (
       kinds.length > 0 &&
-      (kinds.every(Boolean) || (edit.section === "system" && edit.kept > 0.5 && kinds.includes("time")))
+      (kinds.every(Boolean) || (edit.section === "system" && edit.kept > MOSTLY_KEPT && kinds.includes("time")))
     );
   },
-  explain(edits, scene) {
+  details(edits, evidence) {
+    const { turn, alignment } = evidence;
     const [edit] = edits;
-    const kinds = volatileKinds(scene, edit);
-    const index = Math.max(kinds.indexOf("time"), kinds.findIndex(Boolean));
-    const kind = kinds[index] ?? "id";
+    const { kind } = mainValue(evidence, edit);
+    return {
+      subject: `${edit.section} ${kind === "date" ? "time" : kind}`,
+      remedies: [isInHistory(alignment, edit) ? "restore" : "move-values"],
+      shares: edits.some((one) => volatileKinds(alignment, one).includes(null)),
+      position: tokensBefore(turn, alignment, edit) + (volatileKinds(alignment, edit)[0] ? 0 : 1),
+    };
+  },
+  describe([edit], evidence) {
+    const { index, kind } = mainValue(evidence, edit);
     const { noun, title } = WORDS[kind];
     return {
       title: `${title} in ${PLACES[edit.section]}`,
-      what: `${capitalised(placeOf(scene, edit))} contains ${noun}.`,
-      quote: quoteOf(scene, edit, index),
-      fix:
-        edit.section === "messages"
-          ? "Fix the value when the message is first sent, and store it with the message."
-          : `Take it out of ${placeOf(scene, edit)} and send it in ${tailOf(scene)}.`,
-      subject: `${edit.section} ${kind === "date" ? "time" : kind}`,
-      shares: edits.some((one) => volatileKinds(scene, one).includes(null)),
-      position: tokensBefore(scene.step, scene.alignment, edit) + (kinds[0] ? 0 : 1),
+      what: `${capitalised(placeOf(evidence, edit))} contains ${noun}.`,
+      quote: quoteOf(evidence, edit, index),
+      fix: isInHistory(evidence.alignment, edit)
+        ? "Fix the value when the message is first sent, and store it with the message."
+        : `Take it out of ${placeOf(evidence, edit)} and send it in ${tailOf(evidence)}.`,
     };
   },
 });

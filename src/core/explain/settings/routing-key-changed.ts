@@ -1,26 +1,32 @@
 import { changedSettings } from "../../read/settings.ts";
-import type { Step } from "../../step.ts";
-import type { Cause } from "../cause.ts";
+import type { Turn } from "../../relate/turn.ts";
+import { defineCause } from "../cause.ts";
 import { stillMatters } from "./setting.ts";
 
-const changedKey = (a: Step, b: Step) =>
+const changedKey = (a: Turn, b: Turn) =>
   changedSettings(a.call.settings, b.call.settings).find(({ kind }) => kind === "routing");
 
-export const routingKeyChanged: Cause = {
+export const routingKeyChanged = defineCause({
   id: "routing-key-changed",
-  remedy: "keep-prefix",
-  find(scene) {
-    const { step, parent, read, lookup } = scene;
-    const changed = changedKey(parent, step);
-    if (!changed || !stillMatters(scene, (other) => changedKey(other, step) !== undefined)) return undefined;
+  family: "setting",
+  needs: "parent",
+  remedies: ["keep-setting"],
+  find(evidence) {
+    const { turn, parent, read } = evidence;
+    const changed = changedKey(parent, turn);
+    if (!changed || !stillMatters(evidence, (other) => changedKey(other, turn) !== undefined)) return undefined;
+    // A read under a key that has never been used shows that the key did not keep the caches apart.
     return {
       position: 0,
-      // A read under a key that has never been used shows that the key did not keep the caches apart.
-      doubtful: read > 0 && !lookup.sent,
+      doubtful: read > 0 && !turn.sent,
       subject: changed.name,
-      title: "Routing key changed",
-      what: `${changed.name} ${changed.from && changed.to ? "changed" : changed.to ? "was added" : "was left out"}, which sends the request to another cache.`,
-      fix: `Send one ${changed.name} for all requests that share a prefix, such as one for each conversation.`,
+      setting: { path: changed.path, safe: true },
+      changed,
     };
   },
-};
+  describe: ({ changed: { name, from, to } }) => ({
+    title: "Routing key changed",
+    what: `${name} ${from && to ? "changed" : to ? "was added" : "was left out"}, which sends the request to another cache.`,
+    fix: `Send one ${name} for all requests that share a prefix, such as one for each conversation.`,
+  }),
+});

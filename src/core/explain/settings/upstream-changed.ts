@@ -1,30 +1,34 @@
-import type { Step } from "../../step.ts";
-import type { Cause } from "../cause.ts";
+import type { Turn } from "../../relate/turn.ts";
+import { defineCause } from "../cause.ts";
+import { modelChanged } from "./model-changed.ts";
 import { stillMatters } from "./setting.ts";
 
-function hosts({ call: a }: Step, { call: b }: Step): [string, string] | null {
+function hosts({ call: a }: Turn, { call: b }: Turn): [string, string] | null {
   if (a.host !== b.host) return [a.host, b.host];
   return a.reply.upstream && b.reply.upstream && a.reply.upstream !== b.reply.upstream
     ? [a.reply.upstream, b.reply.upstream]
     : null;
 }
 
-export const upstreamChanged: Cause = {
+export const upstreamChanged = defineCause({
   id: "upstream-changed",
-  remedy: "keep-prefix",
-  find(scene) {
-    const { step, parent, found } = scene;
-    const changed = hosts(parent, step);
-    // Another model on another host is one decision.
-    if (!changed || found.some(({ id }) => id === "model-changed")) return undefined;
-    if (!stillMatters(scene, (other) => hosts(other, step) !== null)) return undefined;
-    return {
-      position: 0,
-      title: "Upstream changed",
-      what: `The request went to ${changed[1]}, and the cache is at ${changed[0]}.`,
-      fix: step.call.host.endsWith("openrouter.ai")
-        ? "Send one session_id for each conversation, or pin the host with provider.only."
-        : "Pin each conversation to one upstream, with the gateway's session affinity or provider setting.",
-    };
+  family: "setting",
+  needs: "parent",
+  // Another model on another host is one decision.
+  givesWayTo: [modelChanged],
+  remedies: ["keep-setting"],
+  find(evidence) {
+    const { turn, parent } = evidence;
+    const changed = hosts(parent, turn);
+    if (!changed || !stillMatters(evidence, (other) => hosts(other, turn) !== null)) return undefined;
+    const path = parent.call.host === turn.call.host && turn.call.rules.upstreamField;
+    return { position: 0, changed, setting: path ? { path, value: [changed[0]], safe: true } : undefined };
   },
-};
+  describe: ({ changed: [from, to] }, { turn }) => ({
+    title: "Upstream changed",
+    what: `The request went to ${to}, and the cache is at ${from}.`,
+    fix: turn.call.rules.upstreamField
+      ? `Pin each conversation to its first host, with ${turn.call.rules.upstreamField}.`
+      : "Pin each conversation to one upstream, with the gateway's session affinity or provider setting.",
+  }),
+});

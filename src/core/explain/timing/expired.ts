@@ -1,52 +1,67 @@
 import { nth } from "../../common/lists.ts";
 import { duration } from "../../common/words.ts";
-import { type Entry, idleMs, isExpired } from "../../simulate/model.ts";
-import { tokensBefore } from "../../simulate/predict.ts";
-import { type Cause, hasContentFault, hasFirmFault, isUnread, type Scene } from "../cause.ts";
+import { longLifetimeAdvice } from "../../providers/rules.ts";
+import { tokensBefore } from "../../relate/tokens.ts";
+import type { SentRequest } from "../../simulate/as-sent.ts";
+import type { Entry } from "../../simulate/simulate.ts";
+import { expiryOf } from "../../simulate/simulate.ts";
+import type { Evidence } from "../cause.ts";
+import { defineCause, isUnread, VISIBLE } from "../cause.ts";
+import { modelChanged } from "../settings/model-changed.ts";
+
+/** An answer that takes longer than this has used up a part of the lifetime worth naming. */
+const LONG_ANSWER_MS = 30_000;
 
 /** The entry that was there to be read and was not. Old history that only an edit falls back on does not count. */
-function unreadEntry(scene: Scene): Entry | undefined {
-  const { step, alignment } = scene;
-  const [entry] = step.held;
+function unreadEntry(evidence: Evidence): Entry<SentRequest> | undefined {
+  const { turn, alignment, outcome, prior } = evidence;
+  const [entry] = outcome.met;
   const [edit] = alignment.edits;
+  const hasOtherCache = prior.some(({ edits, doubtful }) => !edits && !doubtful);
   // Without breakpoints, the unchanged start of an edited block was there to be read too.
-  const startWasThere = edit && step.call.rules.entries === "anywhere" && !hasOtherCache(scene);
-  if (startWasThere && parentsEntry(scene) && isUnread(scene, tokensBefore(step, alignment, edit)))
-    return parentsEntry(scene);
-  const unread = entry && isExpired(entry, step.call) && isUnread(scene, nth(step.tokens.at, entry.end));
-  return unread && (!hasContentFault(scene) || parentsEntry(scene)) ? entry : undefined;
+  const startWasThere = edit && turn.call.rules.entries === "anywhere" && !hasOtherCache;
+  if (startWasThere && parentsEntry(evidence) && isUnread(evidence, tokensBefore(turn, alignment, edit)))
+    return parentsEntry(evidence);
+  const unread = entry?.expired && isUnread(evidence, nth(turn.tokens.at, entry.end));
+  return unread && (!prior.some(({ edits }) => edits) || parentsEntry(evidence)) ? entry : undefined;
 }
-
-const hasOtherCache = ({ found }: Scene): boolean => found.some(({ edits, doubtful }) => !edits && !doubtful);
 
 /** The parent's own entry, if it would have been gone even without the other faults. */
-function parentsEntry({ step, parent }: Scene): Entry | undefined {
-  const entry = parent.stored.at(-1);
-  return entry && isExpired(entry, step.call) ? entry : undefined;
-}
+const parentsEntry = ({ turn, parentOutcome: { left } }: Evidence) =>
+  left && turn.call.startedAt > expiryOf(left) ? left : undefined;
 
-export const expired: Cause = {
+export const expired = defineCause({
   id: "expired",
-  remedy: "longer-lifetime",
-  find(scene) {
-    const { step, read, found } = scene;
-    const { rules } = step.call;
-    const shown = unreadEntry(scene);
-    const isHidden = hasFirmFault(scene) && rules.punctual && !found.some(({ id }) => id === "model-changed");
-    const entry = shown ?? (isHidden ? parentsEntry(scene) : undefined);
-    if (!entry?.lifetimeMs) return undefined;
-    const answering = entry.by.call.timing.totalMs ?? 0;
-    const longer = rules.longLifetime && rules.longLifetime.ms > entry.lifetimeMs ? rules.longLifetime : undefined;
+  family: "timing",
+  needs: "miss",
+  givesWayTo: [...VISIBLE, "breakpoints"],
+  standsBeside: true,
+  remedies: ["lifetime"],
+  find(evidence) {
+    const { turn, read, prior } = evidence;
+    const shown = unreadEntry(evidence);
+    const isHidden =
+      turn.call.rules.punctual &&
+      prior.some(({ doubtful }) => !doubtful) &&
+      !prior.some(({ cause }) => cause === modelChanged);
+    const entry = shown ?? (isHidden ? parentsEntry(evidence) : undefined);
+    return entry?.lifetimeMs
+      ? { position: shown ? read : turn.repeated, last: entry.by.turn, lifetimeMs: entry.lifetimeMs }
+      : undefined;
+  },
+  describe({ last, lifetimeMs }, { turn }) {
+    const { rules, startedAt } = turn.call;
+    const answering = last.call.timing.totalMs ?? 0;
+    const longer = rules.longLifetime && rules.longLifetime.ms > lifetimeMs ? rules.longLifetime : undefined;
     return {
-      position: shown ? read : step.repeated,
       title: "Cache expired",
       what:
-        `${duration(idleMs(entry, step.call))} passed since request ${entry.by.number} began` +
-        `${answering > 30_000 ? `, ${duration(answering)} of it spent answering` : ""}, ` +
-        `and the entry ${rules.punctual ? "lives" : "may be gone after"} ${duration(entry.lifetimeMs)}.`,
+        `${duration(startedAt - last.call.startedAt)} passed since request ${last.number} began` +
+        `${answering > LONG_ANSWER_MS ? `, ${duration(answering)} of it spent answering` : ""}, ` +
+        `and the entry ${rules.punctual ? "lives" : "may be gone after"} ${duration(lifetimeMs)}.`,
       fix: longer
-        ? `If such pauses are common, ${longer.how} for the ${longer.name} lifetime.`
+        ? `If such pauses are common, ${longLifetimeAdvice(longer)} for the ${longer.name} lifetime.`
         : "Nothing in the request can prevent it; shorten the pause, or expect one miss after each.",
     };
   },
-};
+});

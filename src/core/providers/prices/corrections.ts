@@ -1,7 +1,6 @@
 import type { ModelPrice } from "@pydantic/genai-prices";
-import type { Call } from "../../read/call.ts";
 import { GPT_WITH_BREAKPOINTS, plainModelName } from "../table.ts";
-import type { Rates } from "./rates.ts";
+import type { Priced, Rates } from "./priced.ts";
 
 /** What the price data lacks or underprices. docs/providers.md lists the source of each row. */
 
@@ -43,7 +42,7 @@ const STORAGE: [model: RegExp, usd: number, until?: string][] = [
   [/gemini-(2-5|3(-1)?)-pro/, 4.5],
 ];
 
-export function corrected(rates: Rates, model: string, { host, reply }: Pick<Call, "host" | "reply">): Rates | null {
+export function corrected(rates: Rates, model: string, { host, reply }: Priced): Rates | null {
   const name = plainModelName(model);
   const multiples = MULTIPLES.find(([models, hosts]) => models.test(name) && hosts.test(host))?.[2] ?? {};
   const speed = reply.speed === "fast" ? FAST.find(([models]) => models.test(name))?.[1] : 1;

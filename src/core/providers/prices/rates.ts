@@ -1,20 +1,11 @@
 import { calcPrice, findProvider, type ModelPrice } from "@pydantic/genai-prices";
 import { getOrAdd } from "../../common/lists.ts";
-import type { CustomPrice, CustomPrices } from "../../contract/prices.ts";
-import type { Call } from "../../read/call.ts";
+import type { CustomPrices } from "../../contract/prices.ts";
 import { corrected, newerModel } from "./corrections.ts";
+import type { Priced, Rates } from "./priced.ts";
 
 export const PRICES_SOURCE = "@pydantic/genai-prices 0.1.13";
 export const PRICES_DATE = "2026-10-15";
-
-/** Dollars per million tokens. A cache rate that is not known is absent. */
-export interface Rates extends CustomPrice {
-  /** Dollars per thousand. */
-  webSearch?: number;
-  source: "list" | "custom";
-}
-
-export type Priced = Pick<Call, "origin" | "host" | "startedAt" | "reply">;
 
 /** These cost the same through any proxy. Open models cost whatever their host asks, or nothing. */
 const SOLD_BY_MAKER: [RegExp, string][] = [

@@ -103,3 +103,12 @@ export const isFromUser = ({ role, kind }: Block): boolean => role === "user" &&
 
 export const textWithoutIds = ({ text, callIds }: Block): string =>
   callIds.reduce((rest, id) => rest.replace(`id: ${id}`, ""), text);
+
+/** The block as it would be with other text. */
+export function withText(block: Block, text: string): Block {
+  const bytes = utf8Length(text);
+  return { ...block, id: hash(text, hash(block.role)), text, bytes, weight: block.weight + bytes - block.bytes };
+}
+
+export const textBlock = (text: string, role: string): Block =>
+  withText({ ...heldBlock("", role, 0), kind: "text" }, text);

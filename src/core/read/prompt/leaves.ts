@@ -7,6 +7,8 @@ export interface Leaf {
   text: string;
   node: Node;
   offset: number;
+  /** Where its text starts in that of the block. */
+  start: number;
 }
 
 /** A block's content in one spelling, whatever the spacing, escapes and envelope key order of its JSON. */
@@ -39,7 +41,13 @@ export function contentOf(root: Node, field = "", unread?: RegExp): Content {
   const content: Content = { leaves: [], text: "", marker: undefined };
 
   function emit(type: Leaf["type"], text: string, node: Node, shown = text, offset = node.offset): void {
-    content.leaves.push({ type, text, node, offset });
+    content.leaves.push({
+      type,
+      text,
+      node,
+      offset,
+      start: content.text.length + Number(shown !== text && shown.startsWith('"')),
+    });
     content.text += shown;
   }
 

@@ -15,6 +15,8 @@ export type Layout = Partial<Record<Section, { keys: string[]; read: Reader }>>;
 export interface Marker {
   end: number;
   ttl: string | undefined;
+  /** No block of the request carries it. */
+  implied?: boolean;
 }
 
 /** A request's blocks in cache order. */
@@ -29,18 +31,20 @@ export interface Prompt {
   markers: Marker[];
 }
 
-export const rangeOf = ({ toolsEnd, systemEnd, blocks }: Prompt, section: Section): [start: number, end: number] =>
+export type Sections = Pick<Prompt, "blocks" | "toolsEnd" | "systemEnd">;
+
+export const rangeOf = ({ toolsEnd, systemEnd, blocks }: Sections, section: Section): [start: number, end: number] =>
   section === "tools" ? [0, toolsEnd] : section === "system" ? [toolsEnd, systemEnd] : [systemEnd, blocks.length];
 
-export const sectionOf = ({ toolsEnd, systemEnd }: Prompt, index: number): Section =>
+export const sectionOf = ({ toolsEnd, systemEnd }: Sections, index: number): Section =>
   index < toolsEnd ? "tools" : index < systemEnd ? "system" : "messages";
 
 /** Where the blocks start that the model has yet to answer. */
-export const lastTurnOf = ({ blocks, systemEnd }: Prompt): number =>
+export const lastTurnOf = ({ blocks, systemEnd }: Sections): number =>
   Math.max(systemEnd, blocks.findLastIndex(isFromModel) + 1);
 
 /** The blocks that hold the user's latest words. In a tool loop these stand before the last turn. */
-export function lastQuestionOf({ blocks, systemEnd }: Prompt): [start: number, end: number] {
+export function lastQuestionOf({ blocks, systemEnd }: Sections): [start: number, end: number] {
   const end = blocks.findLastIndex(isFromUser) + 1;
   let start = end;
   while (start > systemEnd && !isFromModel(nth(blocks, start - 1))) start--;

@@ -41,3 +41,7 @@ export function isInAnsweredTurn({ turns: [then, now] }: Alignment, edit: Edit):
   const wasQuestion = edit.before >= then.question[0] && edit.before < then.question[1];
   return (edit.before >= then.last && edit.after < now.last) || (wasQuestion && edit.after < now.question[0]);
 }
+
+/** Whether the edit is in a message that the model has answered. */
+export const isInHistory = ({ turns: [, now] }: Alignment, edit: Edit): boolean =>
+  edit.section === "messages" && edit.after < now.last;

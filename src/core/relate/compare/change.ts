@@ -17,12 +17,6 @@ export const placeOfEdit = (alignment: Alignment, edit: Edit): Place => ({
   excerpt: excerptOf(alignment, edit),
 });
 
-/** The first edit in cache order. */
-export function changeOf(alignment: Alignment): (Place & { branch: boolean }) | null {
-  const [edit] = alignment.edits;
-  return edit ? { ...placeOfEdit(alignment, edit), branch: edit.branch } : null;
-}
-
 /** Where an edit stands in the body that was sent. */
 function locateEdit({ before, after }: Alignment, edit: Edit): Location {
   const [start, end] = rangeOf(after, edit.section);

@@ -4,6 +4,7 @@ import type { Span } from "../../contract/views.ts";
 import type { Prompt } from "../../read/prompt/prompt.ts";
 import type { Alignment, Edit } from "./alignment.ts";
 import { spansOf } from "./spans.ts";
+import type { VolatileKind } from "./volatile.ts";
 import { volatileKind } from "./volatile.ts";
 
 /** The two texts of an edit. The side that lacks the block is empty. */
@@ -51,4 +52,10 @@ function orderOfTools({ before, after }: Alignment, edit: Edit): Place["excerpt"
     added: names(after, edit.after),
     trail: { text: "" },
   };
+}
+
+/** For each changed span of an edit, its kind of volatile value or null. */
+export function volatileKinds(alignment: Alignment, edit: Edit): (VolatileKind | null)[] {
+  if (edit.type !== "edited") return [null];
+  return spansOfEdit(alignment, edit).map((span) => volatileKind(...textsOf(alignment, edit), span));
 }

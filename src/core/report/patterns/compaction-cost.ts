@@ -1,27 +1,26 @@
 import { sum } from "../../common/lists.ts";
 import { dollars, plural } from "../../common/words.ts";
 import type { Judged } from "../rows.ts";
-import { type Pattern, patternFinding, threadsOf } from "./pattern.ts";
+import { measuredThreads, type Pattern, patternFinding } from "./pattern.ts";
 
 /** What one compaction cost, what it saves on each later turn, and how many turns it had. */
 function balanceOf(judged: Judged, turns: number) {
-  const { step, bill, row } = judged;
+  const { turn, bill, row } = judged;
   const { prices } = bill;
-  if (!prices || !step.usage || !step.parent) return [];
-  const fresh = step.tokens.total - step.repeated;
+  if (!prices || !turn.usage || !turn.parent) return [];
+  const fresh = turn.tokens.total - turn.repeated;
   // The summary is generated once and written once; the rest of what is new would have come anyway.
-  const summary = Math.max(0, fresh - (step.parent.tokens.total - step.parent.repeated));
-  const outputPrice = (row.cost?.lines.find(({ label }) => label === "Output")?.usdPerMillion ?? 0) / 1e6;
-  const cost = (row.wastedUsd ?? 0) + summary * (outputPrice + (step.usage.write ? prices.write : prices.uncached));
-  const perTurn = (step.dropped - summary) * prices.read;
+  const summary = Math.max(0, fresh - (turn.parent.tokens.total - turn.parent.repeated));
+  const cost = (row.wastedUsd ?? 0) + summary * (prices.output + (turn.usage.write ? prices.write : prices.uncached));
+  const perTurn = (turn.dropped - summary) * prices.read;
   return perTurn > 0 && cost > 0 ? { judged, cost, perTurn, turns } : [];
 }
 
 export const compactionCost: Pattern = (session) => {
-  const balances = threadsOf(session).flatMap((thread) => {
-    const places = thread.flatMap(({ step }, i) => (step.compacted ? i : []));
+  const balances = measuredThreads(session).flatMap((thread) => {
+    const places = thread.flatMap(({ turn }, i) => (turn.compacted ? i : []));
     return thread.flatMap((judged, i) =>
-      judged.step.compacted ? balanceOf(judged, (places.find((place) => place > i) ?? thread.length) - i) : [],
+      judged.turn.compacted ? balanceOf(judged, (places.find((place) => place > i) ?? thread.length) - i) : [],
     );
   });
   const [first] = balances;

@@ -1,12 +1,12 @@
 import { percent } from "../../common/words.ts";
 import { totalsOf } from "../totals.ts";
-import { type Pattern, patternFinding, threadsOf } from "./pattern.ts";
+import { measuredThreads, type Pattern, patternFinding } from "./pattern.ts";
 
 const LONG_THREAD = 10;
 const GOOD_RATE = 0.8;
 
 export const lowHitRate: Pattern = (session) => {
-  const low = threadsOf(session)
+  const low = measuredThreads(session)
     .filter((thread) => thread.filter(({ row }) => row.verdict !== "uncacheable").length >= LONG_THREAD)
     .map((thread) => ({ thread, totals: totalsOf(thread.map(({ row }) => row)) }))
     .filter(({ totals }) => totals.misses > 0 && (totals.hitRate ?? 1) < GOOD_RATE)

@@ -26,9 +26,9 @@ export const patternFinding = (
 });
 
 /** The requests of each thread whose cache usage is known. */
-export const threadsOf = (session: Judged[]): Judged[][] => [
+export const measuredThreads = (session: Judged[]): Judged[][] => [
   ...groupBy(
-    session.filter(({ step }) => step.usage),
-    ({ step }) => step.thread,
+    session.filter(({ turn }) => turn.usage),
+    ({ thread }) => thread,
   ).values(),
 ];

@@ -1,6 +1,5 @@
 import { cachingLostMoney } from "./caching-lost-money.ts";
 import { compactionCost } from "./compaction-cost.ts";
-import { lifetimeTooLong } from "./lifetime-too-long.ts";
 import { lowHitRate } from "./low-hit-rate.ts";
 import type { Pattern } from "./pattern.ts";
 import { staticBoundary } from "./static-boundary.ts";
@@ -11,7 +10,6 @@ export const PATTERNS: Pattern[] = [
   unreadWrites,
   cachingLostMoney,
   writeOnlyRun,
-  lifetimeTooLong,
   compactionCost,
   staticBoundary,
   lowHitRate,

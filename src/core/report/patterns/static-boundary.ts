@@ -1,5 +1,6 @@
 import { groupBy, nth } from "../../common/lists.ts";
 import { count, percent } from "../../common/words.ts";
+import { exampleOf } from "../../explain/cause.ts";
 import { pointer } from "../../read/body/body.ts";
 import { placeText } from "../quoting.ts";
 import { type Pattern, patternFinding } from "./pattern.ts";
@@ -9,8 +10,9 @@ const MIN_CHANGES = 2;
 
 export const staticBoundary: Pattern = (session, quoting) => {
   const changes = session.flatMap((judged) => {
-    const fault = judged.step.faults.find(({ edits }) => edits?.[0]?.section === "system");
-    return fault?.example ? { judged, fault, example: fault.example } : [];
+    const fault = judged.faults.find(({ edits }) => edits?.[0]?.section === "system");
+    const example = fault && exampleOf(judged, fault);
+    return example ? { judged, fault, example } : [];
   });
   const [seen] = [...groupBy(changes, ({ example }) => pointer(example.path)).values()].sort(
     (a, b) => b.length - a.length,
@@ -20,7 +22,7 @@ export const staticBoundary: Pattern = (session, quoting) => {
   const { judged, fault, example } = seen.reduce((earliest, change) =>
     change.fault.position < earliest.fault.position ? change : earliest,
   );
-  const { prompt, tokens, call } = judged.step;
+  const { prompt, tokens, call } = judged.turn;
   const [start, end] = [nth(tokens.at, prompt.toolsEnd), nth(tokens.at, prompt.systemEnd)];
   const steady = Math.max(0, fault.position - start);
   const breakpoints = call.rules.entries === "breakpoints" ? call.rules.breakpoints?.name : undefined;
@@ -34,7 +36,7 @@ export const staticBoundary: Pattern = (session, quoting) => {
         fix: breakpoints
           ? `Keep the fixed text in one block with ${breakpoints} at its end, put a second one on the last message, and send what varies after that.`
           : "Move all fixed text ahead of this place, and send what varies at the end of the prompt.",
-        example: { id: example.id, ...placeText(example, quoting) },
+        example: { id: call.id, ...placeText(example, quoting) },
       },
     ),
   ];

@@ -1,16 +1,16 @@
 import { sum } from "../../common/lists.ts";
 import { count } from "../../common/words.ts";
 import type { Judged } from "../rows.ts";
-import { type Pattern, patternFinding, threadsOf } from "./pattern.ts";
+import { measuredThreads, type Pattern, patternFinding } from "./pattern.ts";
 
 const MIN_RUN = 3;
 
 export const writeOnlyRun: Pattern = (session) => {
   const runs: Judged[][] = [];
-  for (const thread of threadsOf(session)) {
+  for (const thread of measuredThreads(session)) {
     runs.push([]);
     for (const judged of thread) {
-      const { usage } = judged.step;
+      const { usage } = judged.turn;
       if (usage && usage.read === 0 && usage.write > usage.uncached) runs.at(-1)?.push(judged);
       else if (runs.at(-1)?.length) runs.push([]);
     }

@@ -1,0 +1,59 @@
+import { nth } from "../common/lists.ts";
+import type { Verdict } from "../contract/report.ts";
+import { shortfallOf } from "../providers/table.ts";
+import type { Turn } from "../relate/turn.ts";
+import type { SentRequest } from "../simulate/as-sent.ts";
+import type { Outcome } from "../simulate/simulate.ts";
+import type { Cause, Evidence, Fault } from "./cause.ts";
+import { diagnose } from "./diagnose.ts";
+import { verdictOf } from "./verdict.ts";
+
+/** A request with its verdict and the faults behind it. */
+export interface Explained {
+  turn: Turn;
+  outcome: Outcome<SentRequest>;
+  verdict: Verdict;
+  lostTokens: number | null;
+  /** In cache order. */
+  faults: Fault[];
+  /** What was thrown on the way. */
+  failures: unknown[];
+}
+
+const NEEDS: Record<Verdict, Cause["needs"][]> = {
+  failed: ["refusal"],
+  uncacheable: ["short-prompt"],
+  unknown: ["parent"],
+  miss: ["parent", "miss"],
+  first: [],
+  hit: [],
+};
+
+/** `earlier` has the requests before this one. */
+export function explain(
+  outcome: Outcome<SentRequest>,
+  earlier: readonly Explained[],
+  turns: readonly Turn[],
+): Explained {
+  const { turn } = outcome.request;
+  const { parent, alignment, usage, call } = turn;
+  const { verdict, lostTokens } = verdictOf(turn);
+  const failures: unknown[] = turn.failure ? [turn.failure] : [];
+  const needs = NEEDS[verdict].filter((need) => parent || need !== "parent");
+  const read = usage?.read ?? (call.partial ? 0 : outcome.read);
+  const parentOutcome = parent && nth(earlier, parent.number - 1).outcome;
+  // Only the causes that need no parent are asked about a request without one.
+  const view = {
+    turn,
+    parent,
+    alignment,
+    outcome,
+    parentOutcome,
+    read,
+    lostTokens,
+    turns,
+    shortfall: shortfallOf(call.rules, turn.repeated),
+  } as Evidence;
+  const found = needs.length ? diagnose(view, needs, (error) => failures.push(error)) : [];
+  return { turn, outcome, verdict, lostTokens, failures, faults: found.filter(({ doubtful }) => usage || !doubtful) };
+}

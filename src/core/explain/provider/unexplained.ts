@@ -1,0 +1,21 @@
+import { defineCause } from "../cause.ts";
+
+export const unexplained = defineCause({
+  id: "unexplained",
+  family: "none",
+  needs: "miss",
+  givesWayTo: ["provider"],
+  remedies: [],
+  find: ({ turn, parent, read, prior }) =>
+    !prior.length && (turn.call.partial || parent.call.partial) ? { position: read } : undefined,
+  describe(_, { turn, parent }) {
+    const cut = turn.prompt.body.flaw ?? parent.prompt.body.flaw;
+    return {
+      title: "Cause not visible",
+      what: `Nothing that was seen explains the miss, and ${cut ? "a body was captured only in part" : "the app's server finishes the prompt"}.`,
+      fix: cut
+        ? "Capture whole bodies, then look again."
+        : "Run coldbyte record in front of the provider to see the whole prompt.",
+    };
+  },
+});

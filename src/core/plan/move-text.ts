@@ -1,0 +1,89 @@
+import { getOrAdd, nth, sum } from "../common/lists.ts";
+import type { Range } from "../contract/views.ts";
+import { tailRole } from "../providers/rules.ts";
+import type { Block } from "../read/prompt/block.ts";
+import { isFromModel, textBlock, withText } from "../read/prompt/block.ts";
+import type { Draft, Item } from "../simulate/draft.ts";
+import { sectionsOf, withSections } from "../simulate/draft.ts";
+import type { Patch } from "./patch.ts";
+
+interface Rewritten {
+  /** What stays in the block's place: each a block, and the parts of the original that it holds. */
+  stays: { block: Block; keep: Range[] }[];
+  moved: string;
+}
+
+/** Gives the function that cuts blocks, and moves text to the end, as these patches say. */
+export function textMover(patches: Patch[]): (draft: Draft) => Draft {
+  const moves = patches.flatMap((patch) => patch.moves ?? []);
+  const splits = patches.flatMap((patch) => patch.splits ?? []);
+  const rewritten = new Map<number, Rewritten>();
+  const maps = [...moves, ...splits];
+  const isTouched = ({ block }: Item) => maps.some((map) => map.has(block.id));
+
+  const isPinned = ({ block }: Item) => patches.some(({ toStart, moves }) => toStart && moves?.has(block.id));
+
+  function rewrite(block: Block): Rewritten {
+    const ranges = joinRanges(moves.flatMap((map) => map.get(block.id) ?? []));
+    const cut = splits.flatMap((map) => map.get(block.id) ?? [])[0];
+    const edges =
+      ranges.length || cut === undefined
+        ? [[0, ...ranges.flat(), block.text.length]]
+        : [
+            [0, cut],
+            [cut, block.text.length],
+          ];
+    const stays = edges
+      .map((edge) => edge.flatMap((start, i): Range[] => (i % 2 ? [] : [[start, nth(edge, i + 1)]])))
+      .map((keep) => ({ keep, block: withText(block, keep.map((range) => block.text.slice(...range)).join("")) }));
+    return {
+      stays: stays.filter(({ block }) => /\S/.test(block.text)),
+      moved: ranges.map((range) => block.text.slice(...range).trim()).join("\n"),
+    };
+  }
+
+  return (draft) => {
+    const last = draft.items.at(-1)?.block;
+    // Nothing may follow the start of an answer that the model is to finish.
+    if (!maps.length || !last || (isFromModel(last) && last.kind === "text") || !draft.items.some(isTouched))
+      return draft;
+    const [atStart, atEnd]: [Moved[], Moved[]] = [[], []];
+    const [tools = [], system = [], messages = []] = sectionsOf(draft).map((items) =>
+      items.flatMap((item) => {
+        if (!isTouched(item)) return item;
+        const { stays, moved } = getOrAdd(rewritten, item.block.id, () => rewrite(item.block));
+        const share = ({ length }: { length: number }) => (item.tokens * length) / item.block.text.length;
+        if (moved) (isPinned(item) ? atStart : atEnd).push({ text: moved, tokens: share(moved) });
+        return stays.map(({ block, keep }) => ({ ...item, block, keep, tokens: share(block.text) }));
+      }),
+    );
+    const history = [...noteOf(atStart, "user"), ...messages, ...noteOf(atEnd, tailRole(draft.rules))];
+    return { ...withSections(draft, [tools, system, history]), tail: atEnd.length ? 1 : 0 };
+  };
+}
+
+/** What a block of its own adds to a text. */
+const FRAME_TOKENS = 3;
+
+interface Moved {
+  text: string;
+  tokens: number;
+}
+
+function noteOf(moved: Moved[], role: string): Item[] {
+  const block = textBlock(moved.map(({ text }) => text).join("\n"), role);
+  return moved.length
+    ? [{ block, tokens: sum(moved, ({ tokens }) => tokens) + FRAME_TOKENS, origin: null, own: -1 }]
+    : [];
+}
+
+/** In order, with those that touch made one. */
+export function joinRanges(ranges: Range[]): Range[] {
+  const joined: Range[] = [];
+  for (const [start, end] of ranges.filter(([start, end]) => start < end).sort((a, b) => a[0] - b[0])) {
+    const last = joined.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else joined.push([start, end]);
+  }
+  return joined;
+}

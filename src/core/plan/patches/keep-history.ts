@@ -1,0 +1,29 @@
+import { count } from "../../common/words.ts";
+import { isBound } from "../../relate/turn.ts";
+import type { Patcher } from "../patch.ts";
+import { editsOf } from "../patch.ts";
+
+/** How far a prompt may grow, as a multiple of its size now, before it is cut back. */
+const GROWTH = [2, 1.5];
+
+/** Keeps what was trimmed or pruned, and pays to read it, until there is much of it to drop in one step. */
+export const keepHistory: Patcher = (problem) => {
+  const { members, exampleIn } = problem;
+  if (members.some(({ turn }) => isBound(turn))) return [];
+  const largest = members.reduce(
+    (most, { turn }) => Math.max(most, turn.tokens.total, turn.parent?.tokens.total ?? 0),
+    0,
+  );
+  const undoes = editsOf(problem);
+  const limits = GROWTH.map((growth) =>
+    Math.max(largest, Math.min(roundNumber(largest * growth), exampleIn.turn.call.rules.roomFor)),
+  );
+  return [...new Set(limits)].map((mostTokens) => ({
+    safe: false,
+    sentence: `Leave the history as it was sent until the prompt would pass ${count(mostTokens)} tokens, and only then cut it back as you do now, all in one step.`,
+    undoes,
+    mostTokens,
+  }));
+};
+
+const roundNumber = (value: number) => Number(value.toPrecision(2));

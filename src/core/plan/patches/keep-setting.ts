@@ -1,0 +1,59 @@
+import { upstreamChanged } from "../../explain/settings/upstream-changed.ts";
+import { ACCOUNT } from "../../read/settings.ts";
+import { scopeOf } from "../../relate/prefixes.ts";
+import type { Turn } from "../../relate/turn.ts";
+import type { Draft } from "../../simulate/draft.ts";
+import type { Billed } from "../bill.ts";
+import type { Patcher } from "../patch.ts";
+
+/** Gives a setting the value that it had before it changed, in the request at fault and in those that follow from it. */
+export const keepSetting: Patcher = ({ members, faults, example: { setting, cause } }, session) => {
+  if (!setting) return [];
+  const { path, safe } = setting;
+  const stated = ({ call }: Turn) => call.settings.find((one) => one.path === path);
+  const faultIn = new Map(members.map(({ turn }, i) => [turn, faults[i]]));
+  /** For each request that changes, the one whose value it takes and the value. */
+  const changes = new Map<Turn | null, { from: Turn; value: unknown }>();
+  for (const { turn } of session) {
+    const { parent } = turn;
+    const wanted = faultIn.get(turn)?.setting;
+    const inherited = changes.get(parent);
+    if (!parent || !(wanted || (inherited && stated(turn)?.value === stated(parent)?.value))) continue;
+    const value =
+      wanted?.value !== undefined
+        ? wanted.value
+        : path.startsWith("header:")
+          ? stated(parent)?.value
+          : parent.prompt.body.value(path);
+    changes.set(turn, inherited ?? { from: parent, value });
+  }
+  // A value that no request had must be there from the start of the conversation.
+  if (setting.value !== undefined)
+    for (const [turn, change] of [...changes])
+      for (let earlier = turn; earlier?.continues && !changes.has(earlier.parent); earlier = earlier.parent)
+        changes.set(earlier.parent, change);
+
+  function rewrite(draft: Draft): Draft {
+    const change = changes.get(draft.turn);
+    if (!change) return draft;
+    const { call } = change.from;
+    const others = draft.scope.settings.filter((one) => one.path !== path);
+    const scope = {
+      cache: cause === upstreamChanged ? scopeOf(call).cache : draft.scope.cache,
+      settings: [...others, stated(change.from) ?? []].flat(),
+    };
+    return { ...draft, scope, fields: { ...draft.fields, [path]: change.value ?? undefined } };
+  }
+  // The simulator knows only the settings whose effect is documented.
+  const isSimulated = ({ turn }: Billed) =>
+    turn.prefixes.at(1) !== turn.parent?.prefixes.at(1) ||
+    [turn, turn.parent].some((one) => one && stated(one)?.doubtful === false);
+  return [
+    {
+      safe,
+      rewrite,
+      outsideRequests: path === ACCOUNT,
+      mends: new Set(members.filter((member) => !isSimulated(member)).map(({ turn }) => turn)),
+    },
+  ];
+};

@@ -1,0 +1,47 @@
+import { nth, sum } from "../common/lists.ts";
+import { GENERAL } from "../providers/table.ts";
+import { isFromUser } from "../read/prompt/block.ts";
+import { lastTurnOf } from "../read/prompt/prompt.ts";
+import type { Alignment, Edit } from "./compare/alignment.ts";
+import { isInAnsweredTurn } from "./compare/alignment.ts";
+import { tokensOfBlock } from "./tokens.ts";
+import type { Repetition, Turn } from "./turn.ts";
+
+/** A note at the very end that is shorter than this costs no more than a healthy request leaves unread. */
+const TAIL_TOKENS = GENERAL.shortfall;
+
+/** How much of the parent's input a request sends again, and how much it leaves behind. */
+export function repetitionOf(
+  turn: Pick<Turn, "call" | "prompt" | "parent" | "tokens" | "usage">,
+  parent: Turn,
+  alignment: Alignment,
+): Repetition {
+  const { edits, source } = alignment;
+  const { tokens, usage } = turn;
+  const branch = edits.find((edit) => edit.branch);
+  const gone = edits.filter(({ type }) => type !== "added");
+  const sizeOf = (edit: Edit) => tokensOfBlock(parent.tokens, edit.before);
+  // What a branch shares by chance is not sent again; a long text that follows the last message around is.
+  const travels = (edit: Edit) => isInAnsweredTurn(alignment, edit) && sizeOf(edit) * edit.kept > TAIL_TOKENS;
+  const keptOf = (edit: Edit) => (!edit.branch || travels(edit) ? sizeOf(edit) * edit.kept : 0);
+  const stripped = sum(strippedReasoning(turn), (index) => tokensOfBlock(parent.tokens, index));
+  const dropped = stripped + sum(gone, (edit) => sizeOf(edit) - keptOf(edit));
+
+  // It can be counted in either request. The one with less text of its own, or whose read marks the branch, is closer.
+  let countedHere =
+    nth(tokens.at, 0) + sum(gone, (edit) => (edit.twin === undefined || edit.branch ? keptOf(edit) : 0));
+  for (let i = 0; i < (branch?.after ?? source.length); i++)
+    if (source[i] !== -1) countedHere += tokensOfBlock(tokens, i);
+  const isCut = turn.prompt.body.flaw !== null || parent.prompt.body.flaw !== null;
+  const parentIsCloser = isCut || (!(branch && usage?.read) && dropped <= tokens.total - countedHere);
+  const counted = parent.tokens.measured && parentIsCloser ? parent.tokens.total - dropped : countedHere;
+  return { repeated: Math.min(counted, tokens.total), dropped };
+}
+
+/** The parent's reasoning blocks that the provider strips now that a new user turn has arrived. */
+export function strippedReasoning({ call, prompt, parent }: Pick<Turn, "call" | "prompt" | "parent">): number[] {
+  if (!call.rules.stripsReasoning || !parent || !prompt.blocks.slice(lastTurnOf(prompt)).some(isFromUser)) return [];
+  const { blocks } = parent.prompt;
+  const question = blocks.findLastIndex(isFromUser);
+  return blocks.slice(question + 1).flatMap(({ kind }, i) => (kind === "reasoning" ? question + 1 + i : []));
+}
