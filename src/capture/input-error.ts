@@ -2,3 +2,6 @@
 export class InputError extends Error {
   override name = "InputError";
 }
+
+/** Input past a stated limit. It ends the whole reading, where other faults cost only a line or a file. */
+export class LimitError extends InputError {}

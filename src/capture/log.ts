@@ -3,9 +3,6 @@ import type { Exchange } from "../core/contract/exchange.ts";
 import { type Chunk, ChunkTable, viewOf } from "./chunks.ts";
 import { MAX_BODY } from "./limits.ts";
 
-export const SESSION_FILE_VERSION = 1;
-export const SESSION_FILE_HEADER = JSON.stringify({ coldbyte: "session", version: SESSION_FILE_VERSION });
-
 /** An exchange as it is stored. The texts of a log are numbered from 0, and each stands in it once. */
 export interface LogRecord {
   exchange: Omit<Exchange, "body">;

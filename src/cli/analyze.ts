@@ -1,29 +1,29 @@
 import { parseArgs } from "node:util";
 import { InputError } from "../capture/input-error.ts";
 import { inertJson } from "../core/present/inert.ts";
-import { withoutExcerpts } from "../core/report/private.ts";
 import type { Result } from "../index.ts";
-import { analyzeFile, nameOf, readPrices } from "./files.ts";
-import { gatesOf } from "./gates.ts";
+import { applyGates } from "./apply-gates.ts";
+import { analyzeFiles, nameOf, readPrices } from "./files.ts";
+import { GATE_HELP, GATE_OPTIONS, gatesOf } from "./gates.ts";
+import { QUOTING_HELP, QUOTING_OPTIONS, quotingOf } from "./quoting.ts";
 import { summaryText } from "./summary.ts";
 import { oneLine, styled } from "./terminal.ts";
 
 const HELP = `Usage: coldbyte analyze FILE… [options]
 
-Prints totals, ranked fixes and the changed text for each HAR or session file.
+Prints totals, ranked fixes and what changed, for each capture: a HAR, a
+recorder's file, a log in JSON, OTLP traces, or a folder, .gz or .zip of them.
 Use - for standard input.
 
 Options:
+  --merge               Analyse all the files as one session
   --json                Print the whole result as JSON; a list for several files
   --prices FILE         Your own prices, in dollars per million tokens:
                         { "model": { "input": 3, "output": 15, "read": 0.3 } }
-  --no-excerpts         Leave out all prompt text
+${QUOTING_HELP}
   -h, --help            Show this help
 
-Gates exit with status 1 and say why. One with no data to judge fails.
-  --min-hit-rate SHARE  Fail under this hit rate, such as 0.8
-  --max-wasted DOLLARS  Fail when misses wasted more than this
-  --fail-on CAUSE,…     Fail on these causes; "any" means any that has a fix
+${GATE_HELP}
 
 Example:
   coldbyte analyze run.har --min-hit-rate 0.8 --fail-on volatile-value`;
@@ -35,10 +35,9 @@ export async function run(args: string[]): Promise<number> {
     options: {
       json: { type: "boolean" },
       prices: { type: "string" },
-      "no-excerpts": { type: "boolean" },
-      "min-hit-rate": { type: "string" },
-      "max-wasted": { type: "string" },
-      "fail-on": { type: "string", multiple: true },
+      merge: { type: "boolean" },
+      ...QUOTING_OPTIONS,
+      ...GATE_OPTIONS,
       help: { type: "boolean", short: "h" },
     },
   });
@@ -48,12 +47,11 @@ export async function run(args: string[]): Promise<number> {
   }
   if (!paths.length) throw new InputError("Name a HAR or session file, as in: coldbyte analyze run.har");
   const gates = gatesOf(values);
-  const prices = readPrices(values.prices);
+  const options = { prices: readPrices(values.prices), excerpts: quotingOf(values) };
 
   const results: { file: string; result: Result }[] = [];
-  for (const path of paths) {
-    const result = await analyzeFile(path, prices);
-    results.push({ file: nameOf(path), result: values["no-excerpts"] ? withoutExcerpts(result) : result });
+  for (const session of values.merge ? [paths] : paths.map((path) => [path])) {
+    results.push({ file: session.map(nameOf).join(" + "), result: await analyzeFiles(session, options) });
   }
 
   const [only] = results.length === 1 ? results : [];
@@ -64,9 +62,5 @@ export async function run(args: string[]): Promise<number> {
       results.map(({ file, result }) => `${styled("bold", oneLine(file))}: ${summaryText(result)}`).join("\n"),
     );
 
-  const failures = results.flatMap(({ file, result }) =>
-    gates.flatMap((gate) => gate(result) ?? []).map((why) => `${file}: ${why}`),
-  );
-  for (const failure of failures) console.error(`coldbyte: gate failed: ${oneLine(failure)}`);
-  return failures.length ? 1 : 0;
+  return applyGates(gates, results);
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,10 +10,12 @@ import type { Report } from "../core/contract/report.ts";
 import { startDemo } from "../demo/server.ts";
 import { renderReport } from "../export/render.ts";
 import { startRecorder } from "../recorder/recorder.ts";
+import { routeTo } from "../recorder/routes.ts";
 import { openDevTools, showPanel } from "./browser/devtools.ts";
 import { launchBrowser } from "./browser/launch.ts";
 import { inspectInWindow } from "./browser/window.ts";
 import { playDemo, startDemoScript } from "./play-demo.ts";
+import { replaceFile } from "./replace-file.ts";
 import { summaryText } from "./summary.ts";
 
 const TITLE = "the Coldbyte demo";
@@ -22,7 +24,7 @@ const READING_PACE_MS = 35;
 /** Opens the demo and runs its conversation once, so that there are misses to look at straight away. */
 export async function showDemo(profile: string): Promise<void> {
   const demo = await startDemo({ pace: READING_PACE_MS });
-  const recorder = await startRecorder({ upstream: new URL(demo.url) });
+  const recorder = await startRecorder({ routes: [routeTo(new URL(demo.url))] });
   demo.useRecorder(recorder);
   try {
     await inspectInWindow(demo.url, profile, startDemoScript);
@@ -37,7 +39,7 @@ export async function runHeadlessDemo(): Promise<void> {
   const downloads = await mkdtemp(join(tmpdir(), "coldbyte-"));
   const { broken, fixed } = await captureBothRuns(downloads).finally(() => rm(downloads, { recursive: true }));
   const path = reportPath();
-  await writeFile(path, renderReport(broken, "html", { excerpts: true, title: TITLE }));
+  await replaceFile(path, renderReport(broken, "html", { title: TITLE }));
   console.log(`With a clock in the system prompt:\n\n${summaryText(broken).trimEnd()}\n`);
   console.log(`The same conversation without the clock: ${brief(fixed)}, against ${brief(broken)}.`);
   console.log(`Report: ${path}`);

@@ -1,8 +1,8 @@
-import { createReadStream, readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { InputError } from "../capture/input-error.ts";
 import { percent } from "../core/common/words.ts";
 import { type CustomPrices, checkPrices } from "../core/contract/prices.ts";
-import { analyze, type Result } from "../index.ts";
+import { analyze, type Options, type Result } from "../index.ts";
 import { oneLine } from "./terminal.ts";
 
 const HUGE_FILE = 2 ** 29;
@@ -33,37 +33,49 @@ export function readPrices(path: string | undefined): CustomPrices {
   }
 }
 
-/** Notices and progress go to standard error. */
-export async function analyzeFile(path: string, prices: CustomPrices): Promise<Result> {
+/** Several paths are one session. Notices and progress go to standard error. */
+export async function analyzeFiles(paths: string[], options: Options): Promise<Result> {
+  const name = paths.map(nameOf).join(" + ");
+  const captures = paths.map((path) => (path === "-" ? process.stdin : path));
+  const progress = new Progress(name);
   try {
-    const result = await analyze(withProgress(path), { prices });
-    for (const notice of result.notices) console.error(oneLine(`coldbyte: ${nameOf(path)}: ${notice}`));
+    const result = await analyze(captures, {
+      ...options,
+      onProgress: (read, total) => progress.show(read, total),
+    }).finally(() => progress.clear());
+    for (const notice of result.notices)
+      console.error(oneLine(`coldbyte: ${paths.length > 1 ? "" : `${name}: `}${notice}`));
     return result;
   } catch (error) {
-    throw aboutFile(path, error);
+    // Among several files, an error already names its own.
+    const path = (error as NodeJS.ErrnoException).path ?? (paths.length > 1 ? undefined : name);
+    throw path === undefined ? error : aboutFile(path, error);
   }
 }
 
 /** A terminal shows a running figure; a log gets a line now and then. */
-async function* withProgress(path: string): AsyncIterable<Uint8Array> {
-  const size = path === "-" ? 0 : statSync(path).size;
-  // With memory to spare, V8 lets garbage grow to three times the live data before it collects.
-  if (size > HUGE_FILE) (await import("node:v8")).setFlagsFromString("--heap-growing-percent=40");
-  const started = performance.now();
-  let shownAt = started;
-  let read = 0;
-  try {
-    for await (const chunk of path === "-" ? process.stdin : createReadStream(path, { highWaterMark: 2 ** 20 })) {
-      read += chunk.length;
-      const now = performance.now();
-      if (now - started > 500 && now - shownAt > (process.stderr.isTTY ? 100 : 2000)) {
-        const text = `Reading ${oneLine(nameOf(path))}: ${size ? percent(read / size) : `${Math.round(read / 1e6)} MB`}`;
-        process.stderr.write(process.stderr.isTTY ? `\r\x1b[K${text}` : `${text}\n`);
-        shownAt = now;
-      }
-      yield chunk;
+class Progress {
+  private readonly started = performance.now();
+  private shownAt = this.started;
+  private isHuge = false;
+
+  constructor(private readonly name: string) {}
+
+  show(read: number, total: number): void {
+    if (total > HUGE_FILE && !this.isHuge) {
+      this.isHuge = true;
+      // With memory to spare, V8 lets garbage grow to three times the live data before it collects.
+      process.getBuiltinModule("node:v8").setFlagsFromString("--heap-growing-percent=40");
     }
-  } finally {
-    if (shownAt > started && process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+    const now = performance.now();
+    if (now - this.started < 500 || now - this.shownAt < (process.stderr.isTTY ? 100 : 2000)) return;
+    const share = read <= total ? percent(read / total) : `${Math.round(read / 1e6)} MB`;
+    const text = `Reading ${oneLine(this.name)}: ${share}`;
+    process.stderr.write(process.stderr.isTTY ? `\r\x1b[K${text}` : `${text}\n`);
+    this.shownAt = now;
+  }
+
+  clear(): void {
+    if (this.shownAt > this.started && process.stderr.isTTY) process.stderr.write("\r\x1b[K");
   }
 }

@@ -17,7 +17,7 @@ Usage: coldbyte COMMAND [options]
 
   analyze FILE…          Print totals and ranked fixes; gate a CI run on them
   report FILE -o OUT     Write a report to share: .html, .md, .json or .csv
-  record --upstream URL  Record the calls that your server makes
+  record -- COMMAND      Record and analyse the calls of a server or an agent
   open [URL]             Start a browser on the LLM tab; with no URL, the demo
 
 Run coldbyte COMMAND --help for its options, or --version for the version.

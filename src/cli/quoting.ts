@@ -4,7 +4,7 @@ import type { Quoting } from "../core/contract/quote.ts";
 export const QUOTING_OPTIONS = { "no-excerpts": { type: "boolean" }, "full-excerpts": { type: "boolean" } } as const;
 
 export const QUOTING_HELP = `  --full-excerpts       Quote the text around each change, which may be private.
-                        Without it, only dates, counters and tool names are quoted
+                        By default, only dates, counters and tool names are
   --no-excerpts         Leave out all prompt text`;
 
 export function quotingOf(values: {

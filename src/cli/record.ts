@@ -1,38 +1,63 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { InputError } from "../capture/input-error.ts";
 import { plural } from "../core/common/words.ts";
-import { LOOPBACK_NAMES } from "../recorder/address.ts";
-import { type Recorder, type RecorderOptions, startRecorder } from "../recorder/recorder.ts";
-import { settingsFor } from "../recorder/settings.ts";
+import { applyGates } from "./apply-gates.ts";
 import { readPrices } from "./files.ts";
+import { GATE_HELP, GATE_OPTIONS, gatesOf } from "./gates.ts";
+import { ownCommand, shellWord } from "./hint.ts";
 import { interrupted } from "./interrupt.ts";
+import { QUOTING_HELP, QUOTING_OPTIONS, quotingOf } from "./quoting.ts";
+import { runCommand } from "./record/command.ts";
+import { commandGreeting, serverGreeting } from "./record/greeting.ts";
+import { DEFAULT_PORT, portOf, start } from "./record/start.ts";
+import { upstreamOf, upstreamsOfCommand, withEnvFiles } from "./record/upstreams.ts";
 import { requestLine, summaryText } from "./summary.ts";
+import { oneLine } from "./terminal.ts";
 
-const DEFAULT_PORT = 8484;
+const HELP = `Usage: coldbyte record [options] -- COMMAND…
+       coldbyte record --upstream URL [options]
 
-const HELP = `Usage: coldbyte record --upstream URL [options]
+Records the LLM calls of a server or an agent, and prints the analysis.
 
-Records the calls that your server makes. Point the SDK's base URL at the
-address that this prints: calls pass through to the upstream unchanged, and
-appear here and in the LLM tab.
+With a command, it points the Anthropic, OpenAI and Google SDKs at itself and
+runs the command. A base URL that is already set becomes the upstream. It exits
+with the command's status if that failed, and else with the gates'.
+
+Without one, it prints the base URL to set, and records until Ctrl+C.
 
 Options:
-  --upstream URL  The provider, such as https://api.anthropic.com
-  --port N        The port on 127.0.0.1 (default: ${DEFAULT_PORT}, or a free one)
-  --out FILE      The session file, which must not exist
-                  (default: coldbyte-DATE-TIME.jsonl)
-  --prices FILE   Your own prices, as for coldbyte analyze
-  -h, --help      Show this help`;
+  --upstream URL        A provider or gateway. Give it once for each.
+                        NAME=URL says which variable stands for it
+  --port N              The first port (default: ${DEFAULT_PORT}, or a free one)
+  --out FILE            The session file, which must not exist
+                        (default: coldbyte-DATE-TIME.jsonl)
+  --prices FILE         Your own prices, as for coldbyte analyze
+${QUOTING_HELP}
+  -h, --help            Show this help
+
+${GATE_HELP}
+
+Example:
+  npx coldbyte record --fail-on any -- npm test`;
+
+const NO_CALL = "No LLM call passed through.";
+const NO_CALL_HINT =
+  "If the command made any, it does not take its base URL from the variables above. Name the one that it reads: --upstream NAME=URL";
 
 export async function run(args: string[]): Promise<number> {
-  const { values } = parseArgs({
-    args,
+  const divide = args.includes("--") ? args.indexOf("--") : args.length;
+  const command = args.slice(divide + 1);
+  const { values, positionals } = parseArgs({
+    args: args.slice(0, divide),
+    allowPositionals: true,
     options: {
-      upstream: { type: "string" },
+      upstream: { type: "string", multiple: true },
       port: { type: "string" },
-      out: { type: "string" },
+      out: { type: "string", short: "o" },
       prices: { type: "string" },
+      ...QUOTING_OPTIONS,
+      ...GATE_OPTIONS,
       help: { type: "boolean", short: "h" },
     },
   });
@@ -40,76 +65,60 @@ export async function run(args: string[]): Promise<number> {
     console.log(HELP);
     return 0;
   }
-  const upstream = upstreamOf(values.upstream);
+  const given = (values.upstream ?? []).map(upstreamOf);
+  if (positionals.length || !(command.length || given.length)) {
+    const own = `${ownCommand()} record`;
+    throw new InputError(
+      `Give a command after --, or a provider, as in: ${own} -- npm test, or: ${own} --upstream https://api.anthropic.com`,
+    );
+  }
+  const gates = gatesOf(values);
+  const upstreams = command.length ? upstreamsOfCommand(given, withEnvFiles(process.env)) : given;
   const out = values.out ?? freshName();
-  const stopped = interrupted();
-  const recorder = await start({
-    upstream,
+  const stopped = command.length ? undefined : interrupted();
+  const recorder = await start(upstreams, {
     out,
-    prices: await readPrices(values.prices),
+    prices: readPrices(values.prices),
+    quoting: quotingOf(values),
     port: values.port === undefined ? undefined : portOf(values.port),
-    onEvent: (event) => ("row" in event ? console.log(requestLine(event.row)) : console.error(event.notice)),
+    // A command is told its ports, so only the feed's matters.
+    fixed: stopped ? upstreams.length : 1,
+    // A line for each call would break into a command's own output.
+    onRow: stopped && ((row) => console.log(requestLine(row))),
+    onTrouble: (text) => console.error(`coldbyte: ${oneLine(text)}`),
   });
-  console.log(greeting(recorder, upstream, out));
 
-  await stopped;
-  const { report, unsaved } = await recorder.close();
-  console.log(`\n${report.requests.length ? summaryText(report).trimEnd() : "No LLM call passed through."}\n`);
-  if (unsaved) throw new InputError(`${out} lacks the last ${plural(unsaved, "call")}: it could not be written.`);
-  console.log(`Saved to ${out}. Read it with coldbyte analyze, coldbyte report, or Import in the LLM tab.`);
-  return 0;
-}
+  let status = 0;
+  if (stopped) {
+    console.log(serverGreeting(recorder, upstreams, out));
+    await stopped;
+  } else {
+    console.error(commandGreeting(recorder, upstreams, out));
+    const variables = upstreams.map(({ variable, path }, i) => [variable, recorder.urls[i] + path]);
+    status = await runCommand(command, Object.fromEntries(variables));
+  }
 
-function greeting({ url, feed }: Recorder, upstream: URL, out: string): string {
-  const settings = settingsFor(upstream, url);
-  const width = Math.max(...settings.map(({ setting }) => setting.length));
-  return `Recording calls to ${upstream.href.replace(/\/$/, "")} in ${out}
-
-Start your server with ${settings.length > 1 ? "one of these" : "this"}:
-${settings.map(({ setting, sdk }) => `  ${setting.padEnd(width)}  # ${sdk}`).join("\n")}
-
-To watch live, choose "Connect to recorder" in the LLM tab and paste:
-  ${feed}
-
-Press Ctrl+C to stop.
-`;
-}
-
-async function start(options: RecorderOptions): Promise<Recorder> {
-  const { upstream, out, port = DEFAULT_PORT } = options;
-  const loops = LOOPBACK_NAMES.includes(upstream.hostname) && Number(upstream.port || 80) === port;
-  if (loops && options.port === undefined) return start({ ...options, port: 0 });
-  if (loops) throw new InputError(`Port ${port} is the upstream's own. Choose another with --port.`);
   try {
-    return await startRecorder({ ...options, port });
+    const { report, unsaved } = await recorder.close();
+    const isEmpty = !report.requests.length && !report.unreadable.length && !report.explicitCaches.length;
+    const nothing = stopped || status ? NO_CALL : `${NO_CALL} ${NO_CALL_HINT}`;
+    console.log(`\n${isEmpty ? nothing : summaryText(report).trimEnd()}\n`);
+    if (unsaved) throw new Error(`${out} lacks the last ${plural(unsaved, "call")}: it could not be written.`);
+    if (isEmpty && values.out === undefined) rmSync(out);
+    else if (!isEmpty) console.log(savedText(out));
+    const gateStatus = applyGates(gates, [{ result: report }]);
+    return status || gateStatus;
   } catch (error) {
-    const { code, syscall, message } = error as NodeJS.ErrnoException;
-    if (syscall === "listen") {
-      if (options.port === undefined) return start({ ...options, port: 0 });
-      throw new InputError(
-        `Port ${port} is ${code === "EADDRINUSE" ? "in use" : "not open to you"}. Choose another with --port.`,
-      );
-    }
-    if (message.startsWith("EEXIST"))
-      throw new InputError(`${out} exists, and is never overwritten. Name a new file with --out.`);
-    throw new InputError(`Cannot start recording: ${message}`);
+    console.error(`coldbyte: ${oneLine((error as Error).message)}`);
+    return status || 2;
   }
 }
 
-function upstreamOf(typed: string | undefined): URL {
-  const url = typed !== undefined && URL.canParse(typed) ? new URL(typed) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) {
-    throw new InputError("Give the provider's URL, as in: coldbyte record --upstream https://api.anthropic.com");
-  }
-  if (url.username || url.password || url.search || url.hash) {
-    throw new InputError("--upstream takes a base URL with no credentials or query. The SDK's own pass through.");
-  }
-  return url;
-}
-
-function portOf(typed: string): number {
-  if (/^\d+$/.test(typed) && Number(typed) <= 65_535) return Number(typed);
-  throw new InputError("--port takes a number from 0 to 65535.");
+function savedText(out: string): string {
+  const file = shellWord(out.startsWith("-") ? `./${out}` : out);
+  return `Saved to ${out}. Import it in the LLM tab, or run:
+  ${ownCommand()} analyze ${file}
+  ${ownCommand()} report ${file} -o report.html`;
 }
 
 function freshName(): string {

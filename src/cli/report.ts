@@ -1,21 +1,24 @@
-import { statSync, writeFileSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { parseArgs } from "node:util";
 import { InputError } from "../capture/input-error.ts";
 import { type ReportFormat, renderReport } from "../export/render.ts";
-import { aboutFile, analyzeFile, readPrices } from "./files.ts";
+import { aboutFile, analyzeFiles, readPrices } from "./files.ts";
+import { QUOTING_HELP, QUOTING_OPTIONS, quotingOf } from "./quoting.ts";
+import { replaceFile } from "./replace-file.ts";
 import { oneLine } from "./terminal.ts";
 
 const HELP = `Usage: coldbyte report FILE -o OUT [options]
 
-Writes a report on a HAR or session file. It holds short, masked excerpts
-around changes, and no whole prompt.
+Writes a report on anything that coldbyte analyze reads. It shows where each
+prompt changed, and quotes only text that is known to be harmless.
 
 Options:
-  -o, --out OUT   Where to write; .html, .md, .json or .csv chooses the format
-  --no-excerpts   Leave out all prompt text
-  --prices FILE   Your own prices, as for coldbyte analyze
-  -h, --help      Show this help`;
+  -o, --out OUT         The report; .html, .md, .json or .csv chooses its format
+  --merge               Take several files, as one session
+  --prices FILE         Your own prices, as for coldbyte analyze
+${QUOTING_HELP}
+  -h, --help            Show this help`;
 
 const FORMATS: Record<string, ReportFormat> = {
   ".html": "html",
@@ -27,12 +30,13 @@ const FORMATS: Record<string, ReportFormat> = {
 };
 
 export async function run(args: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
+  const { values, positionals: paths } = parseArgs({
     args,
     allowPositionals: true,
     options: {
       out: { type: "string", short: "o" },
-      "no-excerpts": { type: "boolean" },
+      merge: { type: "boolean" },
+      ...QUOTING_OPTIONS,
       prices: { type: "string" },
       help: { type: "boolean", short: "h" },
     },
@@ -41,22 +45,21 @@ export async function run(args: string[]): Promise<number> {
     console.log(HELP);
     return 0;
   }
-  const [path, extra] = positionals;
   const { out } = values;
-  if (path === undefined || extra !== undefined || !out)
-    throw new InputError("Name one capture and an output, as in: coldbyte report run.har -o report.html");
+  if (!paths.length || (paths.length > 1 && !values.merge) || !out)
+    throw new InputError(
+      "Name one capture, or several with --merge, and an output, as in: coldbyte report run.har -o report.html",
+    );
   const format = FORMATS[extname(out).toLowerCase()];
   if (!format) throw new InputError(`${out}: The name must end in .html, .md, .json or .csv.`);
 
-  const result = await analyzeFile(path, readPrices(values.prices));
-  const text = renderReport(result, format, {
-    excerpts: !values["no-excerpts"],
-    title: path === "-" ? undefined : basename(path),
-  });
+  const result = await analyzeFiles(paths, { prices: readPrices(values.prices), excerpts: quotingOf(values) });
+  const title = paths.flatMap((path) => (path === "-" ? [] : basename(path))).join(" + ");
+  const text = renderReport(result, format, { title });
   try {
-    if ([path, values.prices].some((input) => isSameFile(input, out)))
+    if ([...paths, values.prices].some((input) => isSameFile(input, out)))
       throw new InputError("This is an input. Write the report to another file.");
-    writeFileSync(out, text);
+    await replaceFile(out, text);
   } catch (error) {
     throw aboutFile(out, error);
   }

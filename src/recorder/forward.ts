@@ -1,34 +1,27 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { finished } from "node:stream";
-import { type Call, tap } from "./call.ts";
+import { CallCopy, type Destination } from "./call.ts";
 import { holdEnding } from "./ending.ts";
 import { refuse } from "./guard.ts";
 import { endToEnd } from "./headers.ts";
-import type { Upstream } from "./upstream.ts";
+import type { Target } from "./routes.ts";
+import { failureOf, type Upstreams } from "./upstreams.ts";
 
-/** Takes a call when it is ready for it. Resolves once the call is safe, and never rejects. */
-export type Keep = (call: () => Call) => Promise<void>;
+export interface Passage {
+  target: Target;
+  upstreams: Upstreams;
+  destination: Destination;
+}
 
-/** Passes one request to the upstream and its response back, and hands a copy of both to `keep`. */
-export function forward(request: IncomingMessage, response: ServerResponse, upstream: Upstream, keep: Keep): void {
-  const startedAt = Date.now();
-  const start = performance.now();
-  const elapsed = () => performance.now() - start;
-  const sent = tap(request, elapsed);
-  let received: (() => Call["response"]) | undefined;
+/** Passes one request to its target and the response back, and sends a copy of both to `destination`. */
+export function forward(request: IncomingMessage, response: ServerResponse, passage: Passage): void {
+  const { target, upstreams, destination } = passage;
+  const { method = "", rawHeaders: requestHeaders } = request;
+  const copy = new CallCopy({ method, url: target.origin + target.path, requestHeaders }, destination);
+  request.pause().on("data", (chunk) => copy.request.add(chunk));
 
-  let kept: Promise<void> | undefined;
-  function keepOnce(): Promise<void> {
-    const totalMs = elapsed();
-    const method = request.method ?? "";
-    const url = upstream.origin + upstream.pathOf(request);
-    kept ??= keep(() => ({ startedAt, method, url, request: sent(), response: received?.() ?? null, totalMs }));
-    return kept;
-  }
-
-  function fail({ code, message }: NodeJS.ErrnoException): void {
-    const reason = `The call to ${upstream.origin} failed: ${message || code}.`;
-    finished(request, () => keepOnce().then(() => refuse(response, 502, reason)));
+  function fail(error: Error): void {
+    finished(request, () => copy.store().then(() => refuse(response, 502, failureOf(target, error))));
   }
 
   function relay(answer: IncomingMessage): void {
@@ -44,21 +37,22 @@ export function forward(request: IncomingMessage, response: ServerResponse, upst
     // With no body to come, the headers are the ending.
     if (status !== 204 && answer.headers["content-length"] !== "0") response.flushHeaders();
 
-    const headersMs = elapsed();
-    const body = tap(answer, elapsed);
-    received = () => ({ ...body(), status, headersMs });
+    copy.startResponse(status, answer.rawHeaders, /^text\/event-stream/.test(answer.headers["content-type"] ?? ""));
+    const held = holdEnding(answer.headers, copy);
     // A broken stream must look broken to the client too, after all that did arrive.
-    answer.on("error", () => keepOnce().then(() => response.socket?.destroySoon()));
-    answer.pipe(holdEnding(answer.headers, keepOnce)).pipe(response);
+    answer.on("error", () => held.end());
+    held.on("end", () => (answer.readableEnded ? response.end() : response.socket?.destroySoon()));
+    answer.pipe(held).pipe(response, { end: false });
   }
 
-  const outgoing = upstream.open(request);
+  const outgoing = upstreams.open(request, target);
   outgoing.on("response", relay);
-  outgoing.on("error", (error) => received || response.destroyed || fail(error));
+  outgoing.on("error", (error) => copy.isAnswered || response.destroyed || fail(error));
   outgoing.on("close", () => request.unpipe().resume());
   response.on("close", () => {
     if (!response.writableFinished || !request.complete) outgoing.destroy();
-    if (request.complete) keepOnce();
+    if (request.complete) copy.store();
   });
-  request.pipe(outgoing);
+  // A body written any sooner makes http-proxy-agent send the request's headers twice.
+  outgoing.once("socket", () => request.pipe(outgoing));
 }

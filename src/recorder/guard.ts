@@ -7,7 +7,7 @@ export const isForFeed = ({ url = "" }: IncomingMessage): boolean => url.startsW
 
 /** Why a request is turned away, if it is. */
 export function objectionTo(request: IncomingMessage): [status: number, reason: string] | undefined {
-  const { host = "", origin, upgrade = "", "sec-fetch-site": site } = request.headers;
+  const { host = "", origin, "sec-fetch-site": site } = request.headers;
   if (!request.url?.startsWith("/")) {
     return [400, "This is not a general proxy. Set it as the SDK's base URL, not as HTTP_PROXY."];
   }
@@ -19,7 +19,6 @@ export function objectionTo(request: IncomingMessage): [status: number, reason: 
   if ((origin !== undefined || site !== undefined) && !fromExtension) {
     return [403, "Requests from web pages are refused. The LLM tab of DevTools sees those without a recorder."];
   }
-  if (/websocket/i.test(upgrade)) return [501, "WebSockets cannot pass through. Use the HTTP form of the API."];
   return undefined;
 }
 

@@ -1,23 +1,28 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, IncomingMessage, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Feed } from "./feed.ts";
-import { forward, type Keep } from "./forward.ts";
+import { forward } from "./forward.ts";
 import { isForFeed, objectionTo, refuse } from "./guard.ts";
-import { MAX_HEADER_SIZE, Upstream } from "./upstream.ts";
-import type { Outcome, RecorderEvent, Session } from "./worker.ts";
-import { startWorkerThread } from "./worker-thread.ts";
+import { type Outcome, Recording, type RecordingOptions } from "./recording.ts";
+import type { Route } from "./routes.ts";
+import { MAX_HEADER_SIZE, Upstreams } from "./upstreams.ts";
+import { forwardSocket, responseOn } from "./websocket.ts";
 
-export interface RecorderOptions extends Session {
-  upstream: URL;
-  /** 0 takes any free port. */
-  port?: number;
-  onEvent?: (event: RecorderEvent) => void;
+export interface RecorderOptions extends RecordingOptions {
+  /** Each gets a port of its own, since SDKs do not all keep a path in their base URL. */
+  routes: Route[];
+  /** For each route, the ports to try in turn. 0, the default, takes any free port. */
+  ports?: number[][];
+  /** The feed's token. Without one, it is new for each run. */
+  token?: string;
 }
 
 export interface Recorder {
-  /** The origin that stands in for the upstream's. */
+  /** For each route, the origin that stands in for the upstream's. */
+  urls: string[];
+  /** The first of them. */
   url: string;
   /** The address for "Connect to recorder". */
   feed: string;
@@ -25,73 +30,94 @@ export interface Recorder {
   close(): Promise<Outcome>;
 }
 
-/** The longest that the end of a call waits for its record, or the recorder's end for the feed's readers. */
-const PATIENCE_MS = 2000;
+export async function startRecorder({ routes, ports, token, ...options }: RecorderOptions): Promise<Recorder> {
+  const feed = new Feed(token);
+  const destination = new Recording(options, (line) => feed.publish(line));
+  const upstreams = new Upstreams();
+  /** What carries a call, and how to learn that the call has been handed to the recording. */
+  const underWay = new Map<{ destroy(): void }, Promise<unknown>>();
 
-export async function startRecorder({
-  upstream: target,
-  port = 0,
-  onEvent = () => {},
-  ...session
-}: RecorderOptions): Promise<Recorder> {
-  // Clients close idle connections first, so that a call never meets one as it closes.
-  const server = createServer({ maxHeaderSize: MAX_HEADER_SIZE, requestTimeout: 0, keepAliveTimeout: 0 });
-  await once(server.listen(port, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const starting = startWorkerThread(session, onEvent);
+  function track(carrier: { destroy(): void }, ended: Promise<unknown>): void {
+    underWay.set(carrier, ended);
+    ended.then(() => underWay.delete(carrier));
+  }
 
-  const upstream = new Upstream(target);
-  const feed = new Feed();
-  const underWay = new Set<ServerResponse>();
+  function serverFor(route: Route): Server {
+    const passageOf = ({ url = "/" }: IncomingMessage) => ({ target: route(url), upstreams, destination });
+    // Clients close idle connections first, so that a call never meets one as it closes.
+    const settings = { maxHeaderSize: MAX_HEADER_SIZE, requestTimeout: 0, keepAliveTimeout: 0 };
+    return createServer({ ...settings, IncomingMessage: Request })
+      .on("request", (request, response) => {
+        const objection = objectionTo(request);
+        if (objection) refuse(response, ...objection);
+        else if (isForFeed(request)) feed.serve(request, response);
+        else {
+          track(response, new Promise((resolve) => response.on("close", resolve)));
+          forward(request, response, passageOf(request));
+        }
+      })
+      .on("upgrade", (request, socket, head) => {
+        socket.on("error", () => socket.destroy());
+        const objection = isForFeed(request) ? NO_SOCKET : objectionTo(request);
+        if (objection) refuse(responseOn(request), ...objection);
+        else track(socket, forwardSocket(request, head, passageOf(request)));
+      })
+      .on("connect", (_, socket) => socket.on("error", () => {}).end("HTTP/1.1 405 Method Not Allowed\r\n\r\n"));
+  }
 
-  const store: Keep = async (call) => {
-    try {
-      // The bytes that are ready leave before the call is copied to the other thread.
-      await nextTurn();
-      const record = await (await starting).store(call());
-      if (record) feed.publish(record);
-    } catch (error) {
-      onEvent({ notice: `A call passed and could not be recorded: ${(error as Error).message}` });
-    }
-  };
-
-  server.on("request", (request: IncomingMessage, response: ServerResponse) => {
-    const objection = objectionTo(request);
-    if (objection) refuse(response, ...objection);
-    else if (isForFeed(request)) feed.serve(request, response);
-    else {
-      underWay.add(response.on("close", () => underWay.delete(response)));
-      forward(request, response, upstream, (call) => withinPatience(store(call)));
-    }
-  });
-  server.on("connect", (_, socket) => socket.on("error", () => {}).end("HTTP/1.1 405 Method Not Allowed\r\n\r\n"));
-
-  const recording = await starting.catch((error) => {
-    server.close().closeAllConnections();
+  const servers = routes.map(serverFor);
+  const urls: string[] = [];
+  try {
+    for (const [i, server] of servers.entries()) urls.push(await listen(server, ports?.[i] ?? [0]));
+    await destination.start();
+  } catch (error) {
+    for (const server of servers) server.close().closeAllConnections();
+    await destination.stop();
     throw error;
-  });
+  }
 
+  const [url = ""] = urls;
   return {
+    urls,
     url,
     feed: url + feed.path,
     async close() {
-      server.close();
-      await Promise.all([...underWay].map((response) => once(response.destroy(), "close")));
+      for (const server of servers) server.close();
+      for (const carrier of underWay.keys()) carrier.destroy();
+      await Promise.all(underWay.values());
       await nextTurn();
       try {
-        return await recording.finish();
+        return await destination.finish();
       } finally {
-        await withinPatience(feed.end());
-        server.closeAllConnections();
-        upstream.close();
+        await feed.end();
+        for (const server of servers) server.closeAllConnections();
+        upstreams.close();
       }
     },
   };
 }
 
-function withinPatience(work: Promise<void>): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, PATIENCE_MS);
-    work.then(resolve).finally(() => clearTimeout(timer));
-  });
+const NO_SOCKET: [number, string] = [400, "The feed is not a WebSocket."];
+
+/** Node hands over the connection at any offer to upgrade. An offer of HTTP/2, as Java's, is an ordinary request. */
+class Request extends IncomingMessage {
+  declare private offers: boolean;
+
+  get upgrade(): boolean {
+    return this.offers && (this.method === "CONNECT" || /websocket/i.test(this.headers.upgrade ?? ""));
+  }
+
+  set upgrade(offers: boolean) {
+    this.offers = offers;
+  }
+}
+
+async function listen(server: Server, [port, ...others]: number[]): Promise<string> {
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  } catch (error) {
+    if (!others.length) throw error;
+    return listen(server, others);
+  }
 }

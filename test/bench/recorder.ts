@@ -37,16 +37,11 @@ export async function measure() {
   const direct = `http://127.0.0.1:${upstream.address().port}`;
   const folder = await mkdtemp(join(tmpdir(), "coldbyte-bench-"));
   const out = join(folder, "session.jsonl");
-  const child = spawn(process.execPath, [
-    builtPath("node", "cli.js"),
-    "record",
-    "--upstream",
-    direct,
-    "--port",
-    "0",
-    "--out",
-    out,
-  ]);
+  const child = spawn(
+    process.execPath,
+    [builtPath("node", "cli.js"), "record", "--upstream", direct, "--port", "0", "--out", out],
+    { env: { COLDBYTE_HOME: folder } },
+  );
   let printed = "";
   child.stdout.on("data", (more) => {
     printed += more;

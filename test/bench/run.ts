@@ -2,8 +2,11 @@ import { cpus, totalmem } from "node:os";
 
 const PARTS = {
   "command-line": () => import("./command-line.ts"),
+  inputs: () => import("./inputs.ts"),
   panel: () => import("./panel.ts"),
   recorder: () => import("./recorder.ts"),
+  "recorder-files": () => import("./recorder-files.ts"),
+  "recorder-kill": () => import("./recorder-kill.ts"),
 };
 
 const asked = process.argv.slice(2).filter((name) => name in PARTS);

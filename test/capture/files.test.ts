@@ -1,29 +1,17 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readCapture } from "../../src/capture/file.ts";
 import { InputError } from "../../src/capture/input-error.ts";
-import { LogReader, LogWriter, SESSION_FILE_HEADER } from "../../src/capture/log.ts";
+import { LogReader, LogWriter } from "../../src/capture/log.ts";
 import { analyze } from "../../src/index.ts";
 import { awkwardText, damaged, holds, respell } from "../support/properties.ts";
 import { APIS, entryOf, exchangesOf, harOf, reportOf, scenario, writer } from "../support/scenario.ts";
+import { read } from "./support.ts";
 
 const run = scenario("anthropic", { stream: true }).turns(3);
 run.chat.tools.reverse();
 const { entries } = run.turns(2);
 const clean = { ...reportOf(entries), notices: [] };
 const har = JSON.stringify(harOf(entries));
-
-async function read(text, sizes = [Number.POSITIVE_INFINITY]) {
-  const bytes = Buffer.from(text);
-  async function* chunks() {
-    for (let at = 0, i = 0; at < bytes.length; at += sizes[i++ % sizes.length])
-      yield bytes.subarray(at, at + sizes[i % sizes.length]);
-  }
-  const result = { exchanges: [], notices: [] };
-  for await (const exchange of readCapture(chunks(), (notice) => result.notices.push(notice)))
-    result.exchanges.push(exchange);
-  return result;
-}
 
 function changed(change) {
   const copies = structuredClone(entries);
@@ -37,6 +25,7 @@ const toBase64 = (holder) =>
 describe("a file as it is really saved gives the same result", () => {
   test.each([
     ["with a byte-order mark", `\ufeff${har}`],
+    ["in UTF-16", Buffer.from(`\ufeff${har}`, "utf16le")],
     ["indented, with CRLF", JSON.stringify(harOf(entries), null, 2).replaceAll("\n", "\r\n")],
     ["in ASCII", har.replace(/[^ -~]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)],
     ["with base64 bodies", changed(({ request, response }) => [request.postData, response.content].map(toBase64))],
@@ -133,13 +122,28 @@ describe("damage", () => {
     expect(notices).toEqual([expect.stringContaining("Entry 1 was skipped")]);
   });
 
+  test("sixty bad entries give one notice, which quotes none of them", async () => {
+    const bad = Array.from({ length: 60 }, (_, i) =>
+      i % 2 ? "PRIVATE" : { ...entries[1], startedDateTime: "PRIVATE" },
+    );
+    const { exchanges, notices } = await read(JSON.stringify(harOf([entries[0], ...bad, entries[2]])));
+    expect([exchanges.length, notices]).toEqual([2, [expect.stringMatching(/^Entry 1 and 59 more (?!.*PRIVATE)/)]]);
+  });
+
+  test("a saved session's notices are passed on, within bounds", async () => {
+    const noticesOf = async (_notices) => (await read(JSON.stringify(harOf([{ ...entries[0], _notices }])))).notices;
+    expect(await noticesOf(["Cut off.", 7, null, {}, "Cut off."])).toEqual(["Cut off."]);
+    expect(await noticesOf("Not a list")).toEqual([]);
+    const flood = Array.from({ length: 1000 }, (_, i) => `${i}`.repeat(5000));
+    expect((await noticesOf(flood)).join("").length).toBeLessThanOrEqual(10_000);
+  });
+
   test.each([
     ["", "empty"],
     ["<html>", "not a JSON object"],
     ['{"log":{}}', "no log.entries"],
     ['{"log":{"entries":{}}}', "no log.entries"],
     [har.slice(0, 500), "cut off"],
-    [Buffer.from(`\ufeff${har}`, "utf16le"), "UTF-16"],
     ["PK\u0003\u0004", "zip"],
     ['{"coldbyte":"session","version":99}\n', "newer Coldbyte"],
   ])("what is no capture is refused in words: %#", async (text, words) => {
@@ -177,9 +181,11 @@ describe("damage", () => {
 
 function sessionFile(calls) {
   const log = new LogWriter();
-  return [SESSION_FILE_HEADER, ...exchangesOf(calls).map((exchange) => JSON.stringify(log.pack(exchange))), ""].join(
-    "\n",
-  );
+  return [
+    '{"coldbyte":"session","version":1}',
+    ...exchangesOf(calls).map((exchange) => JSON.stringify(log.pack(exchange))),
+    "",
+  ].join("\n");
 }
 
 describe("the log", () => {

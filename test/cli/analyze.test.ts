@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { builtPath } from "../../src/built.ts";
@@ -46,7 +46,10 @@ test("the summary leads with the waste, and marks the changed text", () => {
   const { stdout, stderr, status } = workspace()("analyze clock.har");
   expect([status, stderr]).toEqual([0, ""]);
   expect(stdout).toMatch(/^clock\.har: 4 requests, 3 with a cache miss\n≈ \$0\.\d+ wasted/);
-  expect(stdout).toContain("- Time: [10:00:00]\n   + Time: [10:01:00]");
+  expect(stdout).toMatch(/- ‹6 characters.*\[10:00:00\].*\n {3}\+ .*\[10:01:00\]/);
+  expect(workspace()("analyze clock.har --full-excerpts").stdout).toContain(
+    "- Time: [10:00:00]\n   + Time: [10:01:00]",
+  );
 });
 
 test("--json gives the documented result, from a file or standard input, and a list for several files", () => {
@@ -76,10 +79,11 @@ test("without prices, tokens take the place of dollars, until prices are given",
 
 test("escapes in captured text never reach the terminal", () => {
   const coldbyte = workspace();
-  for (const line of ["analyze hostile.har", "analyze hostile.har --json"]) {
+  for (const line of ["", " --json"].map((format) => `analyze hostile.har --full-excerpts${format}`)) {
     expect(coldbyte(line).stdout.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
   }
-  expect(coldbyte("analyze hostile.har").stdout).toContain("⟨U+001B⟩[2J");
+  expect(coldbyte("analyze hostile.har --full-excerpts").stdout).toContain("⟨U+001B⟩[2J");
+  expect(coldbyte("analyze hostile.har").stdout).not.toContain("2J");
   expect(coldbyte("analyze hostile.har --no-excerpts").stdout).not.toMatch(/2J|10:0/);
 });
 
@@ -121,7 +125,10 @@ describe("gates", () => {
 
 test.each([
   ["analyze missing.har", "missing.har: No such file"],
-  ["analyze .", "is a folder"],
+  ["analyze --merge clock.har notes.txt", "notes.txt: This is not a HAR"],
+  ["analyze --merge clock.har missing.har", "missing.har: No such file"],
+  ["analyze clock.har --no-excerpts --full-excerpts", "not both"],
+  ["report clock.har healthy.har -o out.md", "--merge"],
   ["analyze notes.txt", "not a HAR"],
   ["analyze prices.json", "no log.entries"],
   ["analyze", "Name a HAR"],
@@ -149,6 +156,28 @@ test.each(["html", "md", "json", "csv"])("report writes %s, with prompt text or 
   };
   expect(written("")).toContain(extension === "csv" ? "volatile-value" : "10:01:00");
   expect(written(" --no-excerpts")).not.toContain("10:01:00");
+});
+
+test("--merge shows what two runs fail to share, and counts a call that is in both once", () => {
+  const coldbyte = workspace();
+  const [first, ...rest] = FILES["clock.har"].log.entries;
+  writeFileSync(coldbyte.path("a.har"), JSON.stringify(harOf([first])));
+  writeFileSync(coldbyte.path("b.har"), JSON.stringify(harOf(rest.slice(0, 1))));
+  expect(coldbyte("analyze a.har b.har").stdout).not.toContain("1 with a cache miss");
+  const { totals, findings } = JSON.parse(coldbyte("analyze --merge a.har b.har a.har --json").stdout);
+  expect([totals.requests, findings[0].cause]).toEqual([2, "volatile-value"]);
+  expect(coldbyte("report --merge a.har b.har -o both.md").status).toBe(0);
+  expect(readFileSync(coldbyte.path("both.md"), "utf8")).toContain("10:01:00");
+});
+
+test.skipIf(process.platform === "win32")("a report that cannot be written whole leaves the old one", () => {
+  const coldbyte = workspace();
+  writeFileSync(coldbyte.path("out.html"), "The old report");
+  const before = readdirSync(coldbyte.path(""));
+  const command = [process.execPath, builtPath("node", "cli.js"), "report", "clock.har", "-o", "out.html"];
+  const { status } = spawnSync("sh", ["-c", 'ulimit -f 4; exec "$@"', "sh", ...command], { cwd: coldbyte.path("") });
+  expect([status, readFileSync(coldbyte.path("out.html"), "utf8")]).toEqual([2, "The old report"]);
+  expect(readdirSync(coldbyte.path(""))).toEqual(before);
 });
 
 test("entries past the limits are refused under a memory cap, and the rest are read", () => {

@@ -1,14 +1,11 @@
-import { spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { createServer } from "node:https";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { settingsFor } from "../../src/cli/record/sdks.ts";
 import { MODES } from "../../src/demo/agent/modes.ts";
 import { SCRIPT } from "../../src/demo/agent/script.ts";
-import { settingsFor } from "../../src/recorder/settings.ts";
 import { until } from "../support/until.ts";
-import { coldbyte, open, prompt, readExchanges, recordCommand, scratch, send, serve, standIn } from "./support.ts";
+import { coldbyte, prompt, readExchanges, recordCommand, scratch, send, serve, standIn, unpacked } from "./support.ts";
 
 const emptyAnswers = () => serve((incoming, response) => incoming.resume().on("end", () => response.end("{}")));
 
@@ -44,41 +41,10 @@ describe.skipIf(process.platform === "win32")("coldbyte record", () => {
       await send(run.url, { path: "/v1/messages?key=SECRET", headers, body: prompt(`${long} ${i}`, { mcp_servers }) });
     }
     expect(statSync(run.out).mode & 0o777).toBe(0o600);
-    expect(statSync(run.out).size).toBeLessThan(2 * long.length);
-    expect(readFileSync(run.out, "utf8") + run.stdout).not.toContain("SECRET");
+    expect(statSync(run.out).size).toBeLessThan(long.length / 2);
+    expect(unpacked(run.out)).toContain("line 19999");
+    expect(unpacked(run.out) + run.stdout).not.toContain("SECRET");
     expect((await readExchanges(run.out)).filter(({ body }) => body.includes(long))).toHaveLength(20);
-  });
-
-  test.each([
-    ["has a length", {}, "{}", true],
-    ["is chunked", { "transfer-encoding": "chunked" }, "{}", true],
-    ["is empty", { "content-length": 0 }, "", true],
-    ["stays open after [DONE]", { "content-type": "text/event-stream" }, "data: {}\n\ndata: [DONE]\n\n", false],
-    [
-      "stays open after message_stop",
-      { "content-type": "text/event-stream" },
-      "event: message_stop\r\ndata: {}\r\n\r\n",
-      false,
-    ],
-  ])("a kill loses no finished call whose response %s", async (_, headers, answer, ends) => {
-    const run = await recordCommand(
-      await serve((incoming, response) =>
-        incoming.resume().on("end", () => {
-          response.setHeaders(new Headers(headers))[ends ? "end" : "write"](answer);
-        }),
-      ),
-    );
-    const body = prompt("A long prompt takes a while to store. ".repeat(50_000));
-    let got = "";
-    for await (const chunk of await open(run.url, { body })) {
-      got += chunk;
-      if (!ends && got === answer) break;
-    }
-    run.child.kill("SIGKILL");
-    await run.status;
-    expect((await readExchanges(run.out)).map((exchange) => [exchange.body === body, exchange.response])).toEqual([
-      [true, answer],
-    ]);
   });
 
   test("calls still pass when the file cannot grow, and the exit says what it lacks", async () => {
@@ -98,24 +64,30 @@ describe.skipIf(process.platform === "win32")("coldbyte record", () => {
     expect(await readExchanges(run.out)).toHaveLength(100);
   });
 
-  test.skipIf(spawnSync("openssl", ["version"]).status !== 0)(
-    "reaches an HTTPS upstream only if it is trusted",
-    async () => {
-      const cwd = scratch();
-      const subject = "-subj /CN=localhost -addext subjectAltName=IP:127.0.0.1";
-      spawnSync("openssl", `req -x509 -newkey rsa:2048 -nodes -keyout key -out cert ${subject}`.split(" "), { cwd });
-      const [key, cert] = ["key", "cert"].map((name) => readFileSync(join(cwd, name)));
-      const server = createServer({ key, cert }, (_, response) => response.end("{}"));
-      await once(server.listen(0, "127.0.0.1"), "listening");
-      onTestFinished(() => server.close().closeAllConnections());
-      const upstream = `https://127.0.0.1:${server.address().port}`;
+  test("serves several upstreams at once, each on its own port, into one session", async () => {
+    const named = (name) => serve((incoming, response) => incoming.resume().on("end", () => response.end(name)));
+    const [first, second] = [await named("1"), await named("2")];
+    const run = await recordCommand(first, { args: ["--upstream", `MY_URL=${second}/v1`] });
+    const [, other] = /MY_URL=(\S+)\/v1\s/.exec(run.stdout);
+    expect((await Promise.all([send(run.url), send(other)])).map(({ text }) => text)).toEqual(["1", "2"]);
+    expect((await readExchanges(run.out)).map(({ url }) => new URL(url).origin).sort()).toEqual([first, second].sort());
+  });
 
-      const trusting = await recordCommand(upstream, { env: { NODE_EXTRA_CA_CERTS: join(cwd, "cert") } });
-      expect(await send(trusting.url)).toMatchObject({ status: 200, text: "{}" });
-      const wary = await recordCommand(upstream, { env: {} });
-      expect(await send(wary.url)).toMatchObject({ status: 502, text: expect.stringContaining("certificate") });
-    },
-  );
+  test("keeps the feed's token from run to run, where only its owner can read it", async () => {
+    const [upstream, env] = [await emptyAnswers(), { COLDBYTE_HOME: join(scratch(), "new") }];
+    const tokenOf = async (options) => (await recordCommand(upstream, options)).feed.split("/").at(-1);
+    const token = await tokenOf({ env });
+    expect(await Promise.all([tokenOf({ env }), tokenOf({})])).toEqual([token, expect.not.stringContaining(token)]);
+    expect(statSync(join(env.COLDBYTE_HOME, "feed-token")).mode & 0o777).toBe(0o600);
+  });
+
+  test("a line for a call quotes nothing of the provider's error", async () => {
+    const error = JSON.stringify({ error: { message: "No such user: PRIVATE" } });
+    const run = await recordCommand(await serve((_, response) => response.writeHead(400).end(error)));
+    await send(run.url);
+    await until(() => run.stdout.includes("Failed"));
+    expect(run.stdout).not.toContain("PRIVATE");
+  });
 
   test("never overwrites a file", async () => {
     const out = join(scratch(), "mine.jsonl");

@@ -5,7 +5,7 @@ import { followFeed } from "../../src/recorder/feed-client.ts";
 import { until } from "../support/until.ts";
 import { open, prompt, recordFrom, send, serve } from "./support.ts";
 
-const startRecording = async () => recordFrom(await serve((_, response) => response.end("{}")));
+const startRecording = async (options) => recordFrom(await serve((_, response) => response.end("{}")), options);
 
 async function follow(address) {
   const stop = new AbortController();
@@ -59,7 +59,7 @@ test("gives earlier calls and then live ones, marked as the server's, and says w
 test("resumes after breaks in mid-record with nothing lost or doubled", async () => {
   const recorder = await startRecording();
   const bodies = Array.from({ length: 30 }, (_, i) => prompt(`${"Shared text. ".repeat(100)}${i}`));
-  const seen = await follow(await flakyLine(recorder.feed, [5000, 10, 3333, 7001]));
+  const seen = await follow(await flakyLine(recorder.feed, [1000, 10, 777, 901]));
   for (const body of bodies) await send(recorder.url, { body });
   await until(() => seen.exchanges.length >= bodies.length);
   expect(seen.exchanges.map(({ body }) => body)).toEqual(bodies);
@@ -68,6 +68,19 @@ test("resumes after breaks in mid-record with nothing lost or doubled", async ()
   const again = await follow(recorder.feed);
   await until(() => again.exchanges.length === bodies.length);
   expect(again.exchanges).toEqual(seen.exchanges);
+});
+
+test("finds the next run at the same address, and gives its calls ids of their own", async () => {
+  const first = await startRecording({ token: "same" });
+  const seen = await follow(first.feed);
+  await send(first.url, { body: prompt("one") });
+  await first.close();
+  const second = await startRecording({ token: "same", ports: [[Number(new URL(first.url).port)]] });
+  for (const text of ["two", "three"]) await send(second.url, { body: prompt(text) });
+  await until(() => seen.exchanges.length === 3);
+  expect(seen.exchanges.map(({ body }) => body)).toEqual(["one", "two", "three"].map((text) => prompt(text)));
+  expect(new Set(seen.exchanges.map(({ id }) => id)).size).toBe(3);
+  expect(seen.states).toEqual(["connected", "off", "connected"]);
 });
 
 test("says nothing more once it is stopped", async () => {

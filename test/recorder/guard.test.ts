@@ -26,7 +26,8 @@ test.each([
   ["a sandboxed page", { origin: "null" }, 403],
   ["a page's image or link", { "sec-fetch-site": "cross-site" }, 403],
   ["an extension, which gets only the feed", { origin: "chrome-extension://abc" }, 403],
-  ["a WebSocket", { connection: "upgrade", upgrade: "websocket" }, 501],
+  ["a page's WebSocket", { connection: "upgrade", upgrade: "websocket", origin: "https://page.example" }, 403],
+  ["a WebSocket to a foreign Host", { connection: "upgrade", upgrade: "websocket", host: "rebound.example" }, 403],
 ])("refuses %s", async (_, headers, status) => {
   const answer = await send(recorder.url, { headers });
   expect(answer.status).toBe(status);

@@ -6,7 +6,7 @@ import { GoogleGenAI } from "@google/genai";
 import { streamText } from "ai";
 import OpenAI from "openai";
 import { afterEach, expect, test, vi } from "vitest";
-import { settingsFor } from "../../src/recorder/settings.ts";
+import { settingsFor } from "../../src/cli/record/sdks.ts";
 import { recordFrom, serve, standIn } from "./support.ts";
 
 const apiKey = "not-a-real-key";

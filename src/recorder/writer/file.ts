@@ -1,5 +1,5 @@
 import { closeSync, openSync, writeSync } from "node:fs";
-import { SESSION_FILE_HEADER } from "../capture/log.ts";
+import { SESSION_FILE_HEADER } from "../../capture/session/format.ts";
 
 /** A new JSON Lines file that only its owner can read. Lines are with the system when `append` returns. */
 export class SessionFile {
