@@ -23,10 +23,11 @@ export async function* readFolder(files: CaptureFile[], reading: Reading, read: 
   const refusals: InputError[] = [];
   let calls = 0;
 
-  async function* readFile({ path, inFolder, stream }: CaptureFile): AsyncIterable<Exchange> {
+  async function* readFile(file: CaptureFile): AsyncIterable<Exchange> {
+    const { path, inFolder, stream } = file;
     const name = clip(nameOf(path), LONGEST_NAME);
     const onNotice = (text: string) => getOrAdd(notices, text, () => []).push(name);
-    const sibling = (other: string) => byPath.get(path.replace(/[^/]*$/, "") + other);
+    const sibling = (other: string) => byPath.get(path.replace(/[^/]*$/, "") + other) ?? file.sibling?.(other);
     try {
       for await (const exchange of read(stream(), { ...reading, onNotice, sibling, waiting })) {
         calls++;

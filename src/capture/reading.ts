@@ -11,9 +11,11 @@ export interface CaptureFile {
   /** It was found in a folder or an archive, so it may well be no capture. */
   inFolder: boolean;
   stream(): Bytes;
+  /** Another file, by its path from this one, where that can be found without being given. */
+  sibling?: (path: string) => CaptureFile | undefined;
 }
 
-export interface ReadOptions {
+export interface ReadOptions extends Pick<CaptureFile, "sibling"> {
   /**
    * Undoes an HTTP content encoding, on a platform that knows more of them than its DecompressionStream does.
    * Gives null for a body over the limit, and undefined for one that it cannot decode.
@@ -24,8 +26,6 @@ export interface ReadOptions {
 /** What a reader is given. All but `onNotice` and `sibling` are shared by the files of one session. */
 export interface Reading extends ReadOptions {
   onNotice: OnNotice;
-  /** A file by its path from the one being read. */
-  sibling?: (path: string) => CaptureFile | undefined;
   entries: EntryReader;
   budget: UnpackBudget;
   /** In a folder: readers that wait for the other files, by name. OTLP keeps spans and their messages apart. */

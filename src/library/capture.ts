@@ -1,10 +1,10 @@
-import { createReadStream, readdirSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { createReadStream, lstatSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Bytes } from "../capture/bytes.ts";
 import { type CaptureFile, readCapture, readFiles } from "../capture/file.ts";
 import { InputError } from "../capture/input-error.ts";
-import { hasCaptureName, isClutter, NO_CAPTURE_FILE } from "../capture/names.ts";
+import { hasCaptureName, isClutter, mayBeAttachment, NO_CAPTURE_FILE } from "../capture/names.ts";
 import type { OnNotice, ReadOptions } from "../capture/reading.ts";
 import { sum } from "../core/common/lists.ts";
 import { toUtf8 } from "../core/common/text.ts";
@@ -43,7 +43,9 @@ export function exchangesOf(
   }
   const files = inputs.map((input) => ({ ...input, stream: () => counted(input.stream()) }));
   const [only] = files.length === 1 ? files : [];
-  return only && !only.inFolder ? readCapture(only.stream(), onNotice, IN_NODE) : readFiles(files, onNotice, IN_NODE);
+  return only && !only.inFolder
+    ? readCapture(only.stream(), onNotice, { ...IN_NODE, sibling: only.sibling })
+    : readFiles(files, onNotice, IN_NODE);
 }
 
 function inputsOf(capture: Capture, index: number): Input[] {
@@ -75,6 +77,12 @@ const fileAt = (path: string, size: number, inFolder: boolean): Input => ({
   inFolder,
   size,
   stream: () => createReadStream(path, { highWaterMark: size && size < 2 ** 20 ? size : 2 ** 20 }),
+  sibling(name) {
+    // A HAR may name any path, so only Playwright's own names beside it are followed.
+    const other = basename(name) === name && mayBeAttachment(name) ? join(dirname(path), name) : "";
+    const stats = lstatSync(other, { throwIfNoEntry: false });
+    return stats?.isFile() ? fileAt(other, stats.size, true) : undefined;
+  },
 });
 
 async function* bytesOf(capture: Exclude<Capture, string | URL>): Bytes {

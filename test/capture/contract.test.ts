@@ -154,3 +154,14 @@ describe("any damage ends in a result or a clear refusal", () => {
     );
   });
 });
+
+test("a HAR on disk finds Playwright's attachments beside it, and no other file", async () => {
+  const { entries } = scenario().turns(2);
+  const folder = scratch();
+  const { "har.har": har, ...bodies } = attached(entries);
+  mkdirSync(join(folder, "inner"));
+  for (const [name, body] of Object.entries({ ...bodies, "a.har": har })) writeFileSync(join(folder, name), body);
+  writeFileSync(join(folder, "inner", "b.har"), har.toString().replaceAll('"_file":"', '"_file":"../'));
+  expect((await analyze(join(folder, "a.har"))).totals).toEqual(reportOf(entries).totals);
+  expect(await analyze(join(folder, "inner", "b.har"))).toMatchObject({ requests: [], unreadable: { length: 2 } });
+});

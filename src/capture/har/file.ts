@@ -32,7 +32,8 @@ export async function* readHar(bytes: Bytes, reading: Reading): AsyncIterable<Ex
       try {
         const entry = entryOf(scanned);
         keepNotices(entry);
-        if (reading.sibling) await (await import("./playwright.ts")).embedAttachments(entry, reading.sibling);
+        if (hasAttachment(entry) && reading.sibling)
+          await (await import("./playwright.ts")).embedAttachments(entry, reading.sibling);
         if (isFromPolly(entry)) await (await import("./polly.ts")).decodeChunks(entry, reading);
         yield* entries.read(entry, index);
       } catch (error) {
@@ -54,6 +55,7 @@ export async function* readHar(bytes: Bytes, reading: Reading): AsyncIterable<Ex
     onNotice(`The file is cut off or damaged after entry ${index - 1}. The whole entries up to there were read.`);
 }
 
+const hasAttachment = ({ request, response }: Entry) => request.postData?._file ?? response?.content?._file;
 const isFromPolly = (entry: Entry): boolean => "_order" in entry;
 
 function entryOf({ json, body, bodyFlaw }: ScannedEntry): Entry & { _notices?: unknown } {
