@@ -4,6 +4,7 @@ import { dollars, plural } from "../core/common/words.ts";
 import type { Report, RequestReport } from "../core/contract/report.ts";
 import { PATTERN_IDS } from "../core/contract/report.ts";
 import { CAUSES } from "../core/explain/diagnose.ts";
+import { HYPOTHESIS_IDS } from "../core/explain/hypotheses/test.ts";
 import { affected, rowsById } from "../core/present/affected.ts";
 
 export const GATE_OPTIONS = {
@@ -113,7 +114,7 @@ function maxWasted(typed: string): Rule {
 }
 
 function failOn(lists: string[]): Rule {
-  const known: string[] = [...new Set(CAUSES.map(({ id }) => id)), ...PATTERN_IDS];
+  const known: string[] = [...new Set([...CAUSES.map(({ id }) => id), ...HYPOTHESIS_IDS]), ...PATTERN_IDS];
   const wanted = lists.flatMap((list) => list.split(",")).map((id) => id.trim());
   const unknown = wanted.find((id) => id !== "any" && !known.includes(id));
   if (unknown !== undefined)

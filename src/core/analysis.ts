@@ -8,21 +8,23 @@ import type { Overview, Report, RequestReport, Unreadable } from "./contract/rep
 import type { BlockView, Comparison } from "./contract/views.ts";
 import type { Explained } from "./explain/explain.ts";
 import { explain } from "./explain/explain.ts";
+import { HypothesisTester } from "./explain/hypotheses/test.ts";
 import { billOf } from "./plan/bill.ts";
 import { plan } from "./plan/plan.ts";
 import { problemsOf } from "./plan/problems.ts";
 import { PRICES_DATE, PRICES_SOURCE, PriceList } from "./providers/prices/rates.ts";
 import { RULES_DATE } from "./providers/table.ts";
-import { Splitter } from "./read/body/splitter.ts";
-import { readCall, UnreadableError } from "./read/call.ts";
+import { UnreadableError } from "./read/call.ts";
+import { CallReader } from "./read/call-reader.ts";
 import { type CacheOperation, isCachedContentsPath, readCacheOperation } from "./read/formats/gemini-caches.ts";
+import { agentNamesOf } from "./relate/agents.ts";
 import { CallOrder } from "./relate/call-order.ts";
 import { Relations } from "./relate/relate.ts";
 import { threadsOf } from "./relate/threads.ts";
 import type { Turn } from "./relate/turn.ts";
 import { explicitCachesOf } from "./report/explicit-caches.ts";
 import { findingsOf } from "./report/findings.ts";
-import { groupsOf } from "./report/groups.ts";
+import { agentsOf, groupsOf } from "./report/groups.ts";
 import { compareTurns, viewBlocks } from "./report/inspect.ts";
 import { planOf } from "./report/plan.ts";
 import type { Failure } from "./report/quoting.ts";
@@ -37,13 +39,14 @@ import { simulate } from "./simulate/simulate.ts";
 
 /** One session's analysis. Exchanges may arrive in any order; the work is done when a result is asked for. */
 export class Analysis {
-  private readonly splitter = new Splitter();
+  private readonly reader = new CallReader();
   private readonly order = new CallOrder();
   private readonly unreadable: Unreadable[] = [];
   private readonly notices: string[] = [];
   private readonly failures: Failure[] = [];
   private readonly cacheOperations: CacheOperation[] = [];
   private readonly explained: Explained[] = [];
+  private readonly hypotheses = new HypothesisTester();
   private relations = new Relations();
   private outcomes = simulate<SentRequest>([]);
   private prices: PriceList;
@@ -59,8 +62,8 @@ export class Analysis {
     const { id, entry, startedAt } = exchange;
     const { host, pathname } = new URL(exchange.url);
     try {
-      if (!isCachedContentsPath(pathname)) this.order.add(readCall(exchange, this.splitter.split(exchange.body)));
-      else this.cacheOperations.push(...[readCacheOperation(exchange) ?? []].flat());
+      if (isCachedContentsPath(pathname)) this.cacheOperations.push(...[readCacheOperation(exchange) ?? []].flat());
+      else for (const call of this.reader.read(exchange)) this.order.add(call);
     } catch (error) {
       const isBadInput = error instanceof UnreadableError;
       if (!isBadInput) this.failures.push({ entry, error });
@@ -137,7 +140,7 @@ export class Analysis {
       for (const _ of explained) this.outcomes.next();
     }
     for (const call of order.calls.slice(turns.length)) {
-      this.relations.append(call, order.calls.length - turns.length - 1, order.reportsCache(call));
+      this.relations.append(order.withHabits(call), order.calls.length - turns.length - 1);
       explained.push(explain(this.outcomes.next().value as Outcome<SentRequest>, explained, turns));
     }
     return explained;
@@ -145,13 +148,14 @@ export class Analysis {
 
   /** The session with its rows. Those of `known` that still hold are kept. */
   private judge(quoting: Quoting, known: Judged[]): Judged[] {
-    const session = this.catchUp();
+    const session = this.hypotheses.revise(this.catchUp());
     const threads = threadsOf(this.relations.turns);
+    const agents = agentNamesOf(this.relations.turns, threads);
     return session.map((explained, i) => {
-      const thread = nth(threads, i);
+      const [thread, agent] = [nth(threads, i), nth(agents, i)];
       const old = known[i];
-      if (old?.faults === explained.faults && old.thread === thread) return old;
-      const billed = { ...explained, thread, agent: "main", bill: billOf(explained, this.prices) };
+      if (old?.faults === explained.faults && old.thread === thread && old.agent === agent) return old;
+      const billed = { ...explained, thread, agent, bill: billOf(explained, this.prices) };
       return { ...billed, row: rowOf(billed, quoting) };
     });
   }
@@ -169,6 +173,7 @@ export class Analysis {
       totals: totalsOf(session.map(({ row }) => row)),
       findings,
       plan: planOf(planned, findings, byChoice),
+      agents: agentsOf(session),
       groups: groupsOf(session),
       unreadable: this.unreadable.toSorted((a, b) => a.startedAt - b.startedAt || a.entry - b.entry),
       notices: [...this.notices],

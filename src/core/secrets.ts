@@ -3,10 +3,10 @@ import { CUT, skipSpace, stringEnd } from "./common/json/scan.ts";
 import { getOrAdd } from "./common/lists.ts";
 import { utf8Length } from "./common/text.ts";
 import type { Headers } from "./contract/exchange.ts";
-import { ROUTING_HEADERS } from "./providers/rules.ts";
+import { ACCOUNT_HEADER, ROUTING_HEADERS } from "./providers/rules.ts";
 
 const KEPT_HEADER =
-  /^(content-type|date|retry-after|(x-)?request-id|anthropic-(version|beta)|openai-(beta|processing-ms)|(x|anthropic)-ratelimit-[\w-]+|x-litellm-(model-id|response-cost)|msh-usage-[\w-]+|x-dashscope-session-cache|x-vercel-ai-(ui-message|data)-stream|ai-language-model-id)$/;
+  /^(content-type|date|retry-after|(x-)?request-id|anthropic-(version|beta)|openai-(beta|processing-ms)|(x|anthropic)-ratelimit-[\w-]+|x-litellm-(model-id|response-cost)|x-amzn-bedrock-\w+-token-count|msh-usage-[\w-]+|x-dashscope-session-cache|x-vercel-ai-(ui-message|data)-stream|ai-language-model-id)$/;
 const KEPT_QUERY = new Set(["alt", "api-version", "beta", "t", "v"]);
 
 /** Fields that hold a credential wherever they stand. */
@@ -166,7 +166,32 @@ export function keepHeaders(headers: Headers): Headers {
     if (KEPT_HEADER.test(name)) kept[name] = value;
     else if (ROUTING_HEADERS.includes(name)) kept[name] = /^#\w{8}$/.test(value) ? value : `#${fingerprint(value, 8)}`;
   }
-  return kept;
+  const account = accountOf(headers);
+  return account ? { ...kept, [ACCOUNT_HEADER]: account } : kept;
+}
+
+const ACCOUNT_IDS = [
+  "chatgpt-account-id",
+  "openai-organization",
+  "openai-project",
+  "anthropic-organization-id",
+  "anthropic-workspace-id",
+  "x-goog-user-project",
+];
+const KEY_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
+/** These are renewed by themselves, and a new one is no new account. */
+const SHORT_LIVED = /^Bearer (eyJ|ya29\.)|^Basic |^AWS4-/;
+/** A key with fewer characters could be found from its fingerprint. */
+const SHORTEST_KEY = 20;
+
+/** Four characters that tell one account from another: from its ids, or else from the key. */
+function accountOf(headers: Headers): string | undefined {
+  if (/^\w{4}$/.test(headers[ACCOUNT_HEADER] ?? "")) return headers[ACCOUNT_HEADER];
+  const ids = ACCOUNT_IDS.flatMap((name) => headers[name] ?? []).join();
+  const key = KEY_HEADERS.map((name) => headers[name] ?? "").find(
+    (value) => value.length >= SHORTEST_KEY && !SHORT_LIVED.test(value),
+  );
+  return ids || key ? fingerprint(ids || (key ?? ""), 4) : undefined;
 }
 
 /** The credentials that a call carries in its headers and query, to be masked wherever they are repeated. */

@@ -46,9 +46,9 @@ test("the summary leads with the waste, and marks the changed text", () => {
   const { stdout, stderr, status } = workspace()("analyze clock.har");
   expect([status, stderr]).toEqual([0, ""]);
   expect(stdout).toMatch(/^clock\.har: 4 requests, 3 with a cache miss\n≈ \$0\.\d+ wasted/);
-  expect(stdout).toMatch(/- ‹6 characters.*\[10:00:00\].*\n {3}\+ .*\[10:01:00\]/);
+  expect(stdout).toMatch(/- ‹6 characters.*\[10:02:00\].*\n {3}\+ .*\[10:03:00\]/);
   expect(workspace()("analyze clock.har --full-excerpts").stdout).toContain(
-    "- Time: [10:00:00]\n   + Time: [10:01:00]",
+    "- Time: [10:02:00]\n   + Time: [10:03:00]",
   );
 });
 
@@ -154,8 +154,8 @@ test.each(["html", "md", "json", "csv"])("report writes %s, with prompt text or 
     expect(coldbyte(`report clock.har -o out.${extension}${options}`).status).toBe(0);
     return readFileSync(coldbyte.path(`out.${extension}`), "utf8");
   };
-  expect(written("")).toContain(extension === "csv" ? "volatile-value" : "10:01:00");
-  expect(written(" --no-excerpts")).not.toContain("10:01:00");
+  expect(written("")).toContain(extension === "csv" ? "volatile-value" : "10:03:00");
+  expect(written(" --no-excerpts")).not.toContain("10:03:00");
 });
 
 test("--merge shows what two runs fail to share, and counts a call that is in both once", () => {

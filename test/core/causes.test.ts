@@ -347,7 +347,10 @@ describe.each(Object.keys(APIS))("%s", (api) => {
   test("a new affinity header is a routing change, and its value is not kept", () => {
     const run = start().turns(3, { headers: { "x-session-affinity": "user-7-secret" } });
     const report = run.turn({ headers: { "x-session-affinity": "user-8-secret" }, scope: "8" }).report();
-    expect(idsOf(report.requests.at(-1))).toEqual(["routing-key-changed"]);
+    // Claude's own hosts have no routing key.
+    expect(idsOf(report.requests.at(-1))).toEqual([
+      /anthropic|converse/.test(api) ? "provider-miss" : "routing-key-changed",
+    ]);
     expect(JSON.stringify(report)).not.toContain("secret");
   });
 

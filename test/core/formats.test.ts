@@ -69,6 +69,8 @@ const interactionUsage = {
   total_thought_tokens: 7,
 };
 
+const cohereUsage = { tokens: { input_tokens: 2078, output_tokens: 17 }, cached_tokens: 2048 };
+
 const SAMPLES = {
   ...Object.fromEntries(
     Object.keys(APIS).flatMap((name) => [
@@ -161,6 +163,49 @@ const SAMPLES = {
     ].join(""),
     partial: true,
   }),
+  "AG-UI": {
+    api: "ag-ui",
+    model: null,
+    url: "http://localhost:3000/api/chat",
+    body: { threadId: "t", runId: "r", messages: [{ id: "m", role: "user", content: "Why?" }] },
+    response: sse({ type: "RUN_STARTED" }, ...HALVES.map((delta) => ({ type: "TEXT_MESSAGE_CONTENT", delta })), {
+      type: "RUN_FINISHED",
+      usage: [{ inputTokens: 2078, cachedInputTokens: 2048, outputTokens: 17 }],
+    }),
+    sections: ["messages"],
+    partial: true,
+  },
+  "Cohere 1": {
+    api: "cohere-chat",
+    model: "command-r",
+    url: "https://api.cohere.com/v1/chat",
+    body: { model: "command-r", preamble: "Be brief.", chat_history: [], message: "Why?" },
+    response: { text: ANSWER, meta: cohereUsage },
+    sections: ["system", "messages"],
+  },
+  "Cohere 2, streamed": {
+    api: "cohere-chat",
+    model: "command-r",
+    url: "https://api.cohere.com/v2/chat",
+    body: { ...sample("chat").body, model: "command-r" },
+    response: sse(
+      { type: "message-start", id: "r" },
+      ...HALVES.map((text) => ({ type: "content-delta", delta: { message: { content: { text } } } })),
+      { type: "message-end", delta: { usage: cohereUsage } },
+    ),
+  },
+  "llama.cpp's raw completion": {
+    api: "text-completion",
+    model: null,
+    url: "http://localhost:8080/completion",
+    body: { prompt: "Why?", n_predict: 20 },
+    response: sse(...HALVES.map((content) => ({ content, stop: false })), {
+      content: "",
+      stop: true,
+      timings: { cache_n: 2048, prompt_n: 30, predicted_n: 17 },
+    }),
+    sections: ["messages"],
+  },
   useChat: {
     api: "ai-sdk-chat",
     model: null,

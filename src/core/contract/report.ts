@@ -14,6 +14,7 @@ export interface Overview {
   /** Fixes first, by what they recover; then patterns; then misses with nothing to fix. */
   findings: Finding[];
   plan: Plan;
+  agents: Agent[];
   groups: Group[];
   /** Calls that look like inference and could not be read. They are in no total. */
   unreadable: Unreadable[];
@@ -81,6 +82,8 @@ export interface RequestReport {
   error?: string;
   /** "A", "B", … in order of first appearance. */
   thread: string;
+  /** Its role in the app: "main", "title", "summary", or a numbered "agent", "handoff" or "side call". */
+  agent: string;
   /** The parent's entry. */
   parent: number | null;
   parentId: string | null;
@@ -124,6 +127,7 @@ export const PATTERN_IDS = [
   "static-boundary",
   "low-hit-rate",
   "better-breakpoints",
+  "hidden-prompt",
 ] as const;
 
 export type PatternId = (typeof PATTERN_IDS)[number];
@@ -181,6 +185,8 @@ export interface Finding extends Explanation {
   /** The same for the same fault in another session, so that sessions can be compared. */
   key: string;
   cause: CauseId | PatternId;
+  /** The agent that it is about, where that is one. */
+  agent?: string;
   /** `fix`: a fault to mend. `pattern`: seen across the session. `unavoidable`: misses with nothing to fix. */
   kind: "fix" | "pattern" | "unavoidable";
   entries: number[];
@@ -233,6 +239,12 @@ export interface PlanStep extends Forecast {
   fix: string;
   /** It pays only together with the next step, whose figures it shows. */
   withNext?: true;
+}
+
+export interface Agent extends Totals {
+  name: string;
+  threads: number;
+  ids: string[];
 }
 
 export interface Group extends Totals {

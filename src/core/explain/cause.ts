@@ -40,17 +40,19 @@ export interface Found {
   doubtful?: boolean;
   /** A user who rewrites one question does this too, so it takes two to be a fault of the app. */
   harmlessOnce?: boolean;
+  /** It is another part of what the fault before it is about. */
+  restates?: boolean;
   /** In place of the cause's own. */
   remedies?: Remedy[];
-  /** The body field or header to keep as the parent had it, or else to give this value; null leaves it out. */
-  setting?: { path: string; value?: unknown; safe: boolean };
+  /** The body field or header to keep as the parent had it, or else to give its largest value or this one; null leaves it out. */
+  setting?: { path: string; value?: unknown; largest?: boolean; safe: boolean };
 }
 
 export interface Wording extends Omit<Explanation, "quote"> {
   quote?: Quote;
 }
 
-/** The kind of patch that mends a fault. */
+/** The kind of patch that mends a fault. `advice` is a fix whose saving cannot be simulated. */
 export type Remedy =
   | "restore"
   | "keep-history"
@@ -61,7 +63,12 @@ export type Remedy =
   | "keep-setting"
   | "breakpoints"
   | "lifetime"
-  | "wait";
+  | "wait"
+  | "share-prefix"
+  | "mark"
+  | "unmark"
+  | "as-user"
+  | "advice";
 
 /** `content` is a particular kind of edit, and `edit` any other. `provider` is what happened out of sight. */
 export type Family = "content" | "edit" | "setting" | "breakpoints" | "timing" | "provider" | "none";
@@ -69,8 +76,8 @@ export type Family = "content" | "edit" | "setting" | "breakpoints" | "timing" |
 export interface Cause<F extends Found = Found> {
   id: CauseId;
   family: Family;
-  /** `parent`: a request that missed or whose usage is unknown. `miss`: a reported miss. The others have only the turn to look at. */
-  needs: "parent" | "miss" | "refusal" | "short-prompt";
+  /** `parent`: a request that missed or whose usage is unknown. `miss` and `hit`: one with that verdict. The others have only the turn to look at. */
+  needs: "parent" | "miss" | "hit" | "refusal" | "short-prompt";
   /** These, and all that they give way to, take their edits first. A cause with no edits is silent where one of them is firm. */
   givesWayTo?: (Cause | Family)[];
   /** It stays, and looks at `prior` itself. */
@@ -85,7 +92,7 @@ export interface Cause<F extends Found = Found> {
 export const defineCause = <F extends Found>(cause: Cause<F>): Cause => cause;
 
 export interface Fault extends Found {
-  cause: Cause;
+  cause: Pick<Cause, "id"> & { family?: Family };
   remedies: Remedy[];
   describe(): Wording;
 }

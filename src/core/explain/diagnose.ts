@@ -5,10 +5,10 @@ import { stillMatters } from "./settings/setting.ts";
 
 export const CAUSES: Cause[] = Object.values(list);
 
-const ahead = new Map<Cause, Set<Cause>>();
+const ahead = new Map<Cause, Set<Fault["cause"]>>();
 
 /** Every cause that this one gives way to, at any remove. */
-function aheadOf(cause: Cause): Set<Cause> {
+function aheadOf(cause: Cause): Set<Fault["cause"]> {
   const named = CAUSES.filter((other) => cause.givesWayTo?.some((one) => one === other || one === other.family));
   return getOrAdd(ahead, cause, () => new Set(named.flatMap((other) => [other, ...aheadOf(other)])));
 }

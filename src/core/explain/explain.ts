@@ -6,6 +6,7 @@ import type { SentRequest } from "../simulate/as-sent.ts";
 import type { Outcome } from "../simulate/simulate.ts";
 import type { Cause, Evidence, Fault } from "./cause.ts";
 import { diagnose } from "./diagnose.ts";
+import { asSharing } from "./sharing.ts";
 import { verdictOf } from "./verdict.ts";
 
 /** A request with its verdict and the faults behind it. */
@@ -26,8 +27,10 @@ const NEEDS: Record<Verdict, Cause["needs"][]> = {
   unknown: ["parent"],
   miss: ["parent", "miss"],
   first: [],
-  hit: [],
+  hit: ["hit"],
 };
+
+const BROKEN_BINDING = /thinking.*\b(bound|binding)\b/i;
 
 /** `earlier` has the requests before this one. */
 export function explain(
@@ -36,10 +39,13 @@ export function explain(
   turns: readonly Turn[],
 ): Explained {
   const { turn } = outcome.request;
-  const { parent, alignment, usage, call } = turn;
-  const { verdict, lostTokens } = verdictOf(turn);
+  const { parent, alignment, usage, call, repeated } = turn;
+  const { verdict, lostTokens } = verdictOf(outcome);
   const failures: unknown[] = turn.failure ? [turn.failure] : [];
-  const needs = NEEDS[verdict].filter((need) => parent || need !== "parent");
+  // A change before replayed thinking is refused where it would otherwise miss.
+  const needs = (
+    verdict === "failed" && BROKEN_BINDING.test(call.reply.error ?? "") ? NEEDS.unknown : NEEDS[verdict]
+  ).filter((need) => repeated || need === "refusal" || need === "short-prompt");
   const read = usage?.read ?? (call.partial ? 0 : outcome.read);
   const parentOutcome = parent && nth(earlier, parent.number - 1).outcome;
   // Only the causes that need no parent are asked about a request without one.
@@ -55,5 +61,15 @@ export function explain(
     shortfall: shortfallOf(call.rules, turn.repeated),
   } as Evidence;
   const found = needs.length ? diagnose(view, needs, (error) => failures.push(error)) : [];
-  return { turn, outcome, verdict, lostTokens, failures, faults: found.filter(({ doubtful }) => usage || !doubtful) };
+  return {
+    turn,
+    outcome,
+    verdict,
+    lostTokens,
+    failures,
+    faults: asSharing(
+      found.filter(({ doubtful }) => usage || !doubtful),
+      turn,
+    ),
+  };
 }

@@ -37,7 +37,9 @@ const MILLION = 1e6;
 export function billOf({ turn, verdict }: Explained, list: PriceList): Bill {
   const { reply, model } = turn.call;
   const { usage, costUsd: reported } = reply;
-  const rates = list.ratesFor(turn.call, [reply.model, model], usage ? inputOf(usage) : turn.tokens.total);
+  // A Bedrock profile has a price of its own, and the response names only the model.
+  const names = model?.startsWith("global.") ? [model, reply.model] : [reply.model, model];
+  const rates = list.ratesFor(turn.call, names, usage ? inputOf(usage) : turn.tokens.total);
   // A list with no read rate gives no discount; a user who gave none may simply not have known it.
   if (!usage || !rates || (rates.source === "custom" && rates.read === undefined && usage.read > 0)) {
     return {
@@ -48,13 +50,13 @@ export function billOf({ turn, verdict }: Explained, list: PriceList): Bill {
   }
 
   const longWrite = usage.longWrite ?? longWriteByMarkers(turn, usage);
-  const lines = linesOf({ ...usage, longWrite }, rates);
+  const lines = linesOf(reply.billed ?? { ...usage, longWrite }, rates);
   if (reply.webSearches && rates.webSearch) lines.push(line("Web searches", reply.webSearches, rates.webSearch * 1000));
-  for (const advisor of reply.advisors ?? []) {
-    const own = list.ratesFor(turn.call, [advisor.model], inputOf(advisor.usage));
+  for (const pass of reply.otherPasses ?? []) {
+    const own = list.ratesFor(turn.call, [pass.model], inputOf(pass.usage));
     if (!own) return { cost: null, prices: null, longWrite };
     lines.push(
-      ...linesOf(advisor.usage, own).map((item) => ({ ...item, label: `Advisor: ${item.label.toLowerCase()}` })),
+      ...linesOf(pass.usage, own).map((item) => ({ ...item, label: `${pass.role}: ${item.label.toLowerCase()}` })),
     );
   }
 
@@ -66,7 +68,7 @@ export function billOf({ turn, verdict }: Explained, list: PriceList): Bill {
     usage.write && longWrite / usage.write,
     useReported && reported < listed ? reported / listed : 1,
   );
-  const known = verdict !== "unknown" && !usage.inconsistent;
+  const known = !reply.billed && verdict !== "unknown" && !usage.inconsistent;
   const savedUsd =
     prices && known
       ? usage.read * (prices.uncached - prices.read) - usage.write * (prices.write - prices.uncached)

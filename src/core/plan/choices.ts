@@ -2,15 +2,18 @@ import { sum } from "../common/lists.ts";
 import type { Remedy } from "../explain/cause.ts";
 import type { Billed } from "./bill.ts";
 import type { Patch, Patcher } from "./patch.ts";
+import { asUser } from "./patches/as-user.ts";
 import { keepHistory } from "./patches/keep-history.ts";
 import { keepSetting } from "./patches/keep-setting.ts";
 import { longerLifetime, shorterLifetime } from "./patches/lifetime.ts";
+import { mark, unmark } from "./patches/markers.ts";
 import { moveToEnd, moveValues } from "./patches/move-to-end.ts";
 import { restore } from "./patches/restore.ts";
+import { sharePrefix } from "./patches/share-prefix.ts";
 import { keepTools, sortTools } from "./patches/tools.ts";
 import { wait } from "./patches/wait.ts";
 import type { Problem } from "./problems.ts";
-import { isMendable } from "./problems.ts";
+import { isMendable, lossOf } from "./problems.ts";
 
 const PATCHERS: Record<Exclude<Remedy, "breakpoints">, Patcher> = {
   restore,
@@ -22,6 +25,11 @@ const PATCHERS: Record<Exclude<Remedy, "breakpoints">, Patcher> = {
   "keep-setting": keepSetting,
   lifetime: longerLifetime,
   wait,
+  "share-prefix": sharePrefix,
+  mark,
+  unmark,
+  "as-user": asUser,
+  advice: () => [],
 };
 
 /** Something that could be changed, and the ways to change it. */
@@ -36,8 +44,7 @@ export interface Choice {
 const MOST_PROBLEMS = 12;
 
 export function choicesOf(problems: Problem[], session: Billed[]): Choice[] {
-  const loss = ({ members }: Problem) =>
-    sum(members, ({ lostTokens, turn, outcome }) => lostTokens ?? turn.repeated - outcome.read);
+  const loss = ({ members }: Problem) => sum(members, lossOf);
   const mendable = problems.filter(
     (problem) => isMendable(problem) && problem.members.some(({ verdict }) => verdict !== "failed"),
   );

@@ -37,6 +37,14 @@ export interface Patch {
 /** The patches that may mend a problem. The plan takes one of them at most. */
 export type Patcher = (problem: Problem, session: Billed[]) => Patch[];
 
+export const turnsOf = (members: Billed[]): Set<Turn> => new Set(members.map(({ turn }) => turn));
+
+/** Applies a change to every request of the agents that have the problem. */
+export function forAgents({ members }: Problem, change: (draft: Draft) => Draft): (draft: Draft) => Draft {
+  const agents = new Set(members.map(({ turn }) => turn.agent));
+  return (draft) => (agents.has(draft.turn.agent) ? change(draft) : draft);
+}
+
 export const editsOf = ({ faults }: Problem): Set<Edit> => new Set(faults.flatMap(({ edits }) => edits ?? []));
 
 /** The session's requests with these patches applied, but for their breakpoints. */

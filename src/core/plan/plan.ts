@@ -35,11 +35,11 @@ export function* plan(problems: Problem[], session: Billed[]): Steps<Planned> {
       problem.members.some(({ verdict }) => verdict === "miss"),
   );
   const atFault = problems
-    .flatMap((problem) => (problem.example.harmlessOnce && !isMendable(problem) ? [] : problem.members))
+    .flatMap((problem) => (problem.isUsers || problem.example.subject === "user" ? [] : problem.members))
     .filter(({ verdict }) => verdict === "miss" || verdict === "unknown");
   const marking: Choice = {
     about: blamed ?? "better-breakpoints",
-    members: blamed?.members ?? [...new Set(atFault)],
+    members: blamed?.members ?? [...new Set(atFault)].sort((a, b) => a.turn.number - b.turn.number),
     patches: [],
   };
   const search = new Search(whatIf, samplesOf(session, atFault, whatIf.inDollars), marking, start.cost);

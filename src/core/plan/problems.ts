@@ -1,11 +1,15 @@
 import { groupBy } from "../common/lists.ts";
 import type { Fault } from "../explain/cause.ts";
+import { MAIN_AGENT, MOST_AGENTS_APART } from "../relate/agents.ts";
 import type { Billed } from "./bill.ts";
 
-/** One thing to change in one place: the faults of one cause and subject. */
+/** One thing to change in one place: the faults of one cause and subject, in one agent. */
 export interface Problem {
   /** The same for the same fault in another session. */
   key: string;
+  agent: string | undefined;
+  /** It is what a user does who rewrites a question now and then. */
+  isUsers: boolean;
   members: Billed[];
   /** One for each member. */
   faults: Fault[];
@@ -14,18 +18,40 @@ export interface Problem {
   exampleIn: Billed;
 }
 
+/** A user rewrites no more than this share of their questions. More is the app's doing. */
+const MOST_REWRITES = 0.25;
+
 export function problemsOf(session: Billed[]): Problem[] {
-  const seen = session.flatMap((member) => member.faults.map((fault) => ({ member, fault })));
-  return [...groupBy(seen, ({ fault }) => [fault.cause.id, fault.subject ?? []].flat().join(":"))].map(
-    ([key, group]) => ({
-      key,
-      members: group.map(({ member }) => member),
-      faults: group.map(({ fault }) => fault),
-      example: group[0].fault,
-      exampleIn: group[0].member,
-    }),
+  // That a title or a router is too short to cache is worth no finding.
+  const seen = session.flatMap((member) =>
+    member.verdict === "uncacheable" && member.turn.task ? [] : member.faults.map((fault) => ({ member, fault })),
+  );
+  const sizes = groupBy(session, ({ agent }) => agent);
+  const loss = ({ member }: (typeof seen)[number]) => lossOf(member) * (member.bill.prices?.uncached ?? Number.EPSILON);
+  return [...groupBy(seen, ({ fault }) => [fault.cause.id, fault.subject ?? []].flat().join(":"))].flatMap(
+    ([key, alike]) => {
+      const byAgent = groupBy(alike, ({ member }) => member.agent);
+      const isShared = byAgent.size > MOST_AGENTS_APART || !alike[0].fault.remedies.length;
+      return (isShared ? [alike] : [...byAgent.values()]).map((group) => {
+        const agent = isShared && byAgent.size > 1 ? undefined : group[0].member.agent;
+        const { fault, member } = group.reduce((dearest, one) => (loss(one) > loss(dearest) ? one : dearest));
+        const isRare = group.length <= Math.max(1, MOST_REWRITES * (sizes.get(member.agent)?.length ?? 0));
+        return {
+          key: agent && agent !== MAIN_AGENT ? `${key}@${agent}` : key,
+          agent,
+          members: group.map(({ member }) => member),
+          faults: group.map(({ fault }) => fault),
+          example: fault,
+          exampleIn: member,
+          isUsers: isRare && group.every(({ fault }) => fault.harmlessOnce),
+        };
+      });
+    },
   );
 }
 
-export const isMendable = ({ example, members }: Problem): boolean =>
-  example.remedies.length > 0 && !(example.harmlessOnce && members.length === 1);
+/** Tokens lost, as reported or else as predicted. */
+export const lossOf = ({ lostTokens, turn, outcome }: Billed): number =>
+  lostTokens ?? Math.max(0, turn.repeated - outcome.read);
+
+export const isMendable = ({ example, isUsers }: Problem): boolean => example.remedies.length > 0 && !isUsers;

@@ -64,12 +64,13 @@ export function verdictText({ verdict, causes, caveats: [caveat], status, error 
 export const KINDS: Record<Finding["kind"], string> = {
   fix: "Fixes",
   pattern: "Patterns across the session",
-  unavoidable: "Misses with nothing to fix",
+  unavoidable: "Misses with no fix to offer",
 };
 
+/** A pattern that only restates another finding is left out. */
 export const byKind = (findings: Finding[]): [heading: string, findings: Finding[]][] =>
   Object.entries(KINDS).flatMap(([kind, heading]) => {
-    const found = findings.filter((finding) => finding.kind === kind);
+    const found = findings.filter((finding) => finding.kind === kind && finding.explainedBy === undefined);
     return found.length ? [[heading, found]] : [];
   });
 

@@ -1,11 +1,13 @@
 import type { Breakpoints, Rules, SettingRule } from "./rules.ts";
+import { ROUTING_HEADERS } from "./rules.ts";
 
 /** When the rules below were last checked. docs/providers.md lists their sources. */
-export const RULES_DATE = "2027-01-02";
+export const RULES_DATE = "2027-01-04";
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 
+const AFFINITY = ROUTING_HEADERS.map((name) => `header:${name}`);
 const EFFORT = ["reasoning.effort", "reasoning_effort"];
 const FORMAT = ["text.format", "response_format"];
 const THINKING = ["thinking", "additionalModelRequestFields.thinking"];
@@ -29,7 +31,11 @@ export const GENERAL: Rules = {
     ["tool_choice", "toolConfig.toolChoice", "toolConfig.functionCallingConfig"],
     ["generationConfig.responseSchema", "generationConfig.responseJsonSchema"],
   ].map((paths): SettingRule => ({ paths, level: "tools", doubtful: true })),
-  routingKeys: ["prompt_cache_key", "cache_salt"],
+  usual: {},
+  routingKeys: ["prompt_cache_key", "cache_salt", ...AFFINITY],
+  possibleRoutingKeys: [],
+  nextStep:
+    "Send the same request twice in a row. If the second reads nothing either, ask the host whether it caches this model, and whether it takes a routing key.",
 };
 
 const CACHE_CONTROL: Breakpoints = {
@@ -48,12 +54,23 @@ const GPT_BREAKPOINT: Breakpoints = {
 };
 const FIVE_MINUTES = { lifetimeMs: 5 * MINUTE, punctual: true };
 
+const CLAUDE_EFFORT = [
+  "output_config.effort",
+  "reasoning_effort",
+  "outputConfig.effort",
+  "additionalModelRequestFields.output_config.effort",
+];
+const usually = (paths: string[], value: string) => Object.fromEntries(paths.map((path) => [path, value]));
+const THINKS = usually(THINKING, '{"type":"adaptive"}');
+
 const CLAUDE_SETTINGS: SettingRule[] = [
   { paths: ["speed"], level: "system", usual: "standard" },
   { paths: ["tool_choice", "toolConfig.toolChoice"], level: "messages", usual: '{"type":"auto"}' },
   { paths: [...THINKING, "reasoning"], level: "messages", usual: '{"type":"disabled"}' },
-  { paths: ["output_config.effort", "reasoning_effort"], level: "messages", usual: "high" },
-  { paths: ["output_config.format", "output_format", "response_format"], level: "system" },
+  { paths: [...CLAUDE_EFFORT], level: "messages", usual: "high" },
+  { paths: ["output_config.format", "output_format", "response_format", "outputConfig.textFormat"], level: "system" },
+  { paths: ["container.skills"], level: "system" },
+  { paths: ["output_config.task_budget"], level: "messages" },
   { paths: ["context_management"], level: "tools", doubtful: true },
   { paths: ["header:anthropic-beta", "anthropic_beta"], level: "tools", doubtful: true },
 ];
@@ -89,12 +106,22 @@ export const GPT_WITH_BREAKPOINTS = /gpt-(5-([6-9]|[1-9]\d)(?!\d)|[6-9])/;
 const isClaude = model(/claude/);
 const isOpenAi = (target: Target) =>
   /(^|[/-])(gpt-\d|chatgpt-|o[1-9](-|$))/.test(target.model) ||
-  /(^api\.openai|\.openai\.azure)\.com$/.test(target.host);
+  /((^|\.)api\.openai|\.openai\.azure)\.com$/.test(target.host);
+const isResponses = (target: Target) => target.api === "openai-responses";
 const isAzure = host(/azure/);
 const isGemini = model(/gemini/);
 const isKimi = host(/moonshot|kimi\.com$/);
 const isQwen = host(/dashscope|aliyuncs\.com$/);
 const minimum = (tokens: number) => ({ minimum: tokens, minimumKnown: true });
+
+const PROMPT_CACHE_KEY = { path: "prompt_cache_key", decides: true };
+
+/** A cache that is not Claude's and takes its markers, in messages. */
+export const MARKED: Partial<Rules> = {
+  entries: "breakpoints",
+  breakpoints: { ...CACHE_CONTROL, on: ["text", "answer", "result", "media"] },
+  ...FIVE_MINUTES,
+};
 
 const IN_MEMORY: Partial<Rules> = {
   lifetimeMs: 5 * MINUTE,
@@ -112,7 +139,13 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
       longLifetime: { ms: HOUR, name: "1-hour", ttl: "1h" },
       breakpoints: CACHE_CONTROL,
       settings: CLAUDE_SETTINGS,
+      // Anthropic has no routing key, but a gateway in between may.
       routingKeys: [],
+      possibleRoutingKeys: AFFINITY,
+      rendersFeatures: true,
+      toolAdvice: "mark those needed later with defer_loading",
+      nextStep:
+        "Send diagnostics: { previous_message_id } on Anthropic's own API: its answer then names what differed. Check too that both calls use one workspace and region.",
       unreadStart: /^x-anthropic-billing-header:/,
     },
   ],
@@ -124,11 +157,20 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
   [model(/claude-(3|haiku-[34]|opus-4(-[01]|-2025|$|@)|sonnet-4(-[05]|-2025|$|@))/), { stripsReasoning: true }],
   [
     host(/^api\.anthropic\.com$/),
-    { breakpoints: { ...CACHE_CONTROL, position: "block-or-tool-run" }, rateLimitCounts: "unread" },
+    { breakpoints: { ...CACHE_CONTROL, position: "block-or-tool-run", topLevel: true }, rateLimitCounts: "unread" },
+  ],
+  [host(/^api\.anthropic\.com$|amazonaws\.com$/), { possibleRoutingKeys: [] }],
+  [model(/claude-(opus|sonnet|fable|mythos)-5/), { usual: THINKS }],
+  [model(/claude-(opus|haiku)-5-5/), { usual: { ...THINKS, ...usually(CLAUDE_EFFORT, "medium") } }],
+  [model(/claude-((opus|sonnet)-5-[5-9]|fable-5-[1-9])(?!\d)/), { bindsThinking: true }],
+  [
+    model(/claude-(opus-(4-8|5)|fable-5|mythos-5|(sonnet|haiku)-5-5)/),
+    { effortAdvice: "append a system message with its own output_config (in beta)" },
   ],
   [both(host(/^api\.anthropic\.com$/), model(/3-5-haiku/)), { rateLimitCounts: "all" }],
   [model(/amazon-nova/), { provider: "Bedrock", entries: "breakpoints", ...minimum(1000), ...FIVE_MINUTES }],
   [(target) => target.api === "bedrock-converse", { breakpoints: { ...CACHE_CONTROL, name: "cachePoint" } }],
+  [model(/amazon-nova/), { breakpoints: { ...CACHE_CONTROL, name: "cachePoint", on: ["text", "answer", "media"] } }],
 
   [
     isOpenAi,
@@ -140,6 +182,11 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
       lifetimeMs: 5 * MINUTE,
       settings: OPENAI_SETTINGS,
       requestsPerMinute: 15,
+      possibleRoutingKeys: ["user"],
+      wantsKey: { path: "prompt_cache_key", decides: false },
+      toolAdvice: "narrow them with tool_choice: allowed_tools",
+      nextStep:
+        "Send one prompt_cache_key for the requests that share this prefix, if you do not yet. OpenAI's cache is kept on each machine, and a request now and then reaches another.",
     },
   ],
   [model(/gpt-(4-1|5)/), { lifetimeMs: 30 * MINUTE }],
@@ -152,7 +199,16 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
     both(model(/gpt-5|(^|\/)o[1-9]/), (target) => target.setting("reasoning.context") !== "all_turns"),
     { stripsReasoning: true },
   ],
+  [model(/gpt-(4-1-mini|5-mini|[\d-]+nano)/), { lifetimeMs: 5 * MINUTE, longLifetime: undefined }],
   [model(/gpt-5-5/), { granularity: 2048 }],
+  [
+    both(model(/gpt-(5-[4-9]|[6-9])/), isResponses),
+    { toolAdvice: "narrow them with allowed_tools, or list them all from the start with defer_loading" },
+  ],
+  [
+    both(model(/gpt-[6-9]/), isResponses),
+    { toolAdvice: "append new ones in an additional_tools item", effortAdvice: "append a configuration_update item" },
+  ],
   [
     model(GPT_WITH_BREAKPOINTS),
     {
@@ -162,11 +218,16 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
       lifetimeMs: 30 * MINUTE,
       longLifetime: undefined,
       stripsReasoning: false,
+      // Routing is automatic here, and each key has a cache of its own.
+      requestsPerMinute: undefined,
+      wantsKey: undefined,
+      nextStep:
+        "Send prompt_cache_options.comparison_response_id with the earlier response's id, on the Responses API: the answer then names what differed.",
       breakpoints: { ...GPT_BREAKPOINT, lookback: 21, position: "turn", implicit: true },
     },
   ],
   [
-    both(model(GPT_WITH_BREAKPOINTS), (target) => target.api === "openai-responses"),
+    both(model(GPT_WITH_BREAKPOINTS), isResponses),
     { longLifetime: { ms: 12 * HOUR, name: "12-hour", ttl: "12h", field: "prompt_cache_options.ttl" } },
   ],
   [
@@ -175,7 +236,30 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
   ],
   [host(/^api\.openai\.com$/), { rateLimitCounts: "all" }],
 
-  [isGemini, { provider: "Gemini", shortfall: 0.2, lifetimeMs: 24 * HOUR, lifetimeIsCeiling: true, omitsZero: true }],
+  [
+    isGemini,
+    {
+      provider: "Gemini",
+      shortfall: 0.2,
+      lifetimeMs: 24 * HOUR,
+      lifetimeIsCeiling: true,
+      omitsZero: true,
+      markerPins: true,
+      routingKeys: [],
+      possibleRoutingKeys: AFFINITY,
+      offSwitch: ["cacheControl.mode", "OFF"],
+      nextStep:
+        "Gemini's implicit cache promises no hit. For a prefix that must be read, create a cachedContents object and name it in cachedContent.",
+    },
+  ],
+  [
+    model(/gemini-4/),
+    {
+      reprocessedTail: 2050,
+      nextStep:
+        "Gemini's implicit cache promises no hit. Send requests with one prefix close together, and to one project and region.",
+    },
+  ],
   [model(/gemini-2-5/), minimum(2048)],
   [model(/gemini-[34]/), minimum(4096)],
   [both(host(/aiplatform/), model(/gemini-3-(flash-preview|1-pro-preview|[78]-flash)/)), minimum(6144)],
@@ -188,32 +272,67 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
       settings: [{ paths: EFFORT, level: "tools" }],
     },
   ],
-  [host(/deepseek\.com$/), { provider: "DeepSeek", granularity: 128, lifetimeMs: 2 * HOUR, routingKeys: ["user_id"] }],
-  [host(/^api\.x\.ai$/), { provider: "xAI", granularity: 64 }],
-  [isQwen, { provider: "Qwen", ...minimum(1024) }],
   [
-    both(isQwen, (target) => target.hasMarkers),
-    { entries: "breakpoints", breakpoints: CACHE_CONTROL, ...FIVE_MINUTES },
+    host(/deepseek\.com$/),
+    { provider: "DeepSeek", granularity: 128, lifetimeMs: 2 * HOUR, routingKeys: ["user_id"], sharesLate: true },
+  ],
+  [
+    host(/^api\.x\.ai$/),
+    { provider: "xAI", granularity: 64, wantsKey: { path: "header:x-grok-conv-id", decides: true } },
+  ],
+  [both(host(/^api\.x\.ai$/), isResponses), { wantsKey: PROMPT_CACHE_KEY }],
+  [host(/^api\.kimi\.com$/), { wantsKey: PROMPT_CACHE_KEY }],
+  [
+    both(model(/glm-/), (target) => target.setting("thinking.clear_thinking") !== "false"),
+    { keepReasoning: ["thinking.clear_thinking", false] },
+  ],
+  [model(/qwen/), { keepReasoning: ["chat_template_kwargs.preserve_thinking", true] }],
+  [both(model(/qwen/), host(/openrouter\.ai$/)), { mayNeedMarkers: true }],
+  [isQwen, { provider: "Qwen", ...minimum(1024), mayNeedMarkers: true, keepReasoning: ["preserve_thinking", true] }],
+  [
+    both(
+      (target) => isQwen(target) || both(model(/qwen/), host(/openrouter\.ai$/))(target),
+      (target) => target.hasMarkers,
+    ),
+    MARKED,
   ],
   [host(/minimax/), { provider: "MiniMax", ...minimum(512) }],
-  [host(/^api\.mistral\.ai$/), { provider: "Mistral", ...minimum(64), granularity: 16 }],
+  [host(/^api\.mistral\.ai$/), { provider: "Mistral", ...minimum(64), granularity: 16, wantsKey: PROMPT_CACHE_KEY }],
   [
     host(/^api\.groq\.com$/),
     { provider: "Groq", granularity: 256, lifetimeMs: 2 * HOUR, omitsZero: true, rateLimitCounts: "unread" },
   ],
-  [host(/openrouter\.ai$/), { routingKeys: ["session_id", "prompt_cache_key"], upstreamField: "provider.order" }],
+  [
+    host(/openrouter\.ai$/),
+    { routingKeys: ["session_id", "prompt_cache_key", "header:x-session-id"], upstreamField: "provider.order" },
+  ],
   // A local server answers to any model name, so what it says of itself comes last.
   [
     (target) => target.engine !== undefined,
     {
       ...GENERAL,
       settings: [...GENERAL.settings, { paths: ["id_slot"], level: "tools", doubtful: true }],
-      offSwitch: "cache_prompt",
+      offSwitch: ["cache_prompt", false],
+      keepsAnswer: true,
+      wantsKey: undefined,
+      markerPins: false,
+      reprocessedTail: undefined,
+      nextStep:
+        "A local server keeps one prompt for each slot, so any other call can push it out: give it more slots or cache memory (llama.cpp: -np, --cache-ram; Ollama: OLLAMA_NUM_PARALLEL). On a sliding-window model, try --swa-full.",
       roomFor: 0,
       provider: "the server",
       ...minimum(1),
       unreadStart: undefined,
       longLifetime: undefined,
+    },
+  ],
+  [
+    (target) => target.engine === "ollama",
+    {
+      settings: [
+        ...GENERAL.settings,
+        { paths: ["options.num_ctx", "options.num_batch", "options.num_gpu"], level: "tools", flushes: true },
+      ],
     },
   ],
 ];

@@ -4,11 +4,12 @@ import { CAVEATS } from "../contract/caveats.ts";
 import type { Exchange, Timing } from "../contract/exchange.ts";
 import type { Caveat } from "../contract/report.ts";
 import type { Rules } from "../providers/rules.ts";
+import { ACCOUNT_HEADER } from "../providers/rules.ts";
 import { rulesFor } from "../providers/table.ts";
 import type { Body } from "./body/body.ts";
 import { eventsOf } from "./formats/events.ts";
 import type { Continuation, Format, Request } from "./formats/format.ts";
-import { type DecodedReply, decodeReply, FORMATS, formatOf, formatOfPath } from "./formats/formats.ts";
+import { type DecodedReply, decodeReply, FORMATS, formatOf, formatOfPath, otherProtocol } from "./formats/formats.ts";
 import { cachedContentOf } from "./formats/gemini-caches.ts";
 import { heldBlock } from "./prompt/block.ts";
 import { type Prompt, readPrompt, withHeld } from "./prompt/prompt.ts";
@@ -28,6 +29,10 @@ export interface Call extends Pick<Exchange, "id" | "entry" | "source" | "starte
   settings: Setting[];
   rules: Rules;
   reply: Omit<DecodedReply, "answer">;
+  /** Kept where the cache holds answers too. */
+  answer: string | undefined;
+  /** Fingerprints the key or account that was used. */
+  account: string | undefined;
   failed: boolean;
   /** Only part of the prompt was seen. */
   partial: boolean;
@@ -43,13 +48,13 @@ export function readCall(exchange: Exchange, body: Body): Call {
   const { id, entry, source, startedAt, status, timing, gaps } = exchange;
   const { origin, host, pathname: path } = new URL(exchange.url);
 
-  const { answer: _answer, ...reply } = decodeReply(eventsOf(exchange), exchange.responseHeaders);
+  const { answer, ...reply } = decodeReply(eventsOf(exchange), exchange.responseHeaders);
   const request: Request = { path, headers: exchange.requestHeaders, body, answeredIn: reply.api };
   const format = chooseFormat(exchange, request, reply);
   const refused = status >= 400;
   if (refused) reply.usage = null;
 
-  const model = body.string("model") ?? body.string("modelId") ?? modelInPath(format, path);
+  const model = body.string("model") ?? body.string("modelId") ?? modelInPath(formatOfPath(path) ?? format, path);
   const rulesWith = (hasMarkers: boolean) =>
     rulesFor({
       // A deployment or an alias may be called anything; the response names the real model.
@@ -58,7 +63,7 @@ export function readCall(exchange: Exchange, body: Body): Call {
       api: format.api,
       engine: reply.engine,
       hasMarkers,
-      setting: (name) => body.string(name),
+      setting: (name) => body.value(name)?.toString(),
     });
   let rules = rulesWith(false);
   let prompt = promptOf(body, format, rules);
@@ -74,7 +79,7 @@ export function readCall(exchange: Exchange, body: Body): Call {
   const relayedByApp = isFinishedByServer(request, format, reply, model);
   const caveats: [boolean | undefined, Caveat][] = [
     [relayedByApp, "partial"],
-    [!reply.finished && !failed && !gaps.includes("response-cut"), "stream-unfinished"],
+    [(!reply.finished || reply.queued) && !failed && !gaps.includes("response-cut"), "stream-unfinished"],
     [reply.usage?.inconsistent, "inconsistent"],
     [reply.severalPasses && reply.usage !== null, "server-tools"],
   ];
@@ -93,6 +98,8 @@ export function readCall(exchange: Exchange, body: Body): Call {
     explicitCache,
     rules,
     failed,
+    answer: rules.keepsAnswer ? answer : undefined,
+    account: exchange.responseHeaders[ACCOUNT_HEADER] ?? exchange.requestHeaders[ACCOUNT_HEADER],
     continues: format.continues?.(body),
     settings: settingsOf(request, rules),
     reply: { ...reply, error: reply.error && detach(reply.error) },
@@ -112,6 +119,8 @@ function chooseFormat({ gaps }: Exchange, request: Request, reply: Call["reply"]
     formatOf(request) ??
     (flaw && reply.usage ? (formatOfPath(request.path) ?? FORMATS.find(({ api }) => api === reply.api)) : undefined);
   if (format) return format;
+  const protocol = otherProtocol(request.path);
+  if (protocol) throw new UnreadableError(`The call is in ${protocol}, which Coldbyte does not read.`);
   if (gap) throw new UnreadableError(CAVEATS[gap].text);
   if (flaw) throw new UnreadableError("The request body is not JSON; it may be compressed.");
   throw new UnreadableError(
@@ -141,10 +150,18 @@ function isFinishedByServer(
   reply: Call["reply"],
   model: string | null,
 ): boolean {
-  if (reply.fromApp || format.api === "ai-sdk-chat" || body.has("chat_completion_source", "chat_id")) return true;
+  if (format.isFinal) return false;
+  if (
+    reply.fromApp ||
+    format.api === "ag-ui" ||
+    format.api === "ai-sdk-chat" ||
+    body.has("chat_completion_source", "chat_id")
+  )
+    return true;
   if (format.path?.test(path)) return reply.api !== undefined && reply.api !== format.api;
   // On an app's own path, only a provider's request answered in the provider's own format has passed through untouched.
-  const modelIsInBody = format.api !== "gemini-generate" && !body.has("anthropic_version");
+  const modelIsInBody =
+    format.api !== "gemini-generate" && format.api !== "cohere-chat" && !body.has("anthropic_version");
   return (
     (modelIsInBody && model === null) ||
     (reply.api === undefined ? !reply.error : !format.api.startsWith(reply.api.split("-")[0] ?? ""))

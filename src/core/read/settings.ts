@@ -1,6 +1,5 @@
 import { sortedJson } from "../common/json/sorted.ts";
 import type { Rules } from "../providers/rules.ts";
-import { ROUTING_HEADERS } from "../providers/rules.ts";
 import type { Request } from "./formats/format.ts";
 import type { Section } from "./prompt/prompt.ts";
 
@@ -13,6 +12,7 @@ export interface Setting {
   value: string;
   level: Section;
   doubtful: boolean;
+  flushes?: boolean;
 }
 
 /** The settings that the request states, less those that it states at their usual value. */
@@ -28,16 +28,17 @@ export function settingsOf({ headers, body }: Request, rules: Rules): Setting[] 
   };
   const stated = (kind: Setting["kind"], path: string, level: Section, doubtful = false, usual?: string): Setting[] => {
     const value = read(path);
-    return value === undefined || value === usual || value === "auto"
+    return value === undefined || value === (rules.usual[path] ?? usual) || value === "auto"
       ? []
       : [{ kind, name: path.replace("header:", ""), path, value, level, doubtful }];
   };
   return [
-    ...[...rules.routingKeys, ...ROUTING_HEADERS.map((name) => `header:${name}`)].flatMap((path) =>
-      stated("routing", path, "tools"),
-    ),
-    ...rules.settings.flatMap(({ paths, level, doubtful, usual }) =>
-      paths.flatMap((path) => stated("parameter", path, level, doubtful, usual)),
+    ...rules.routingKeys.flatMap((path) => stated("routing", path, "tools")),
+    ...rules.possibleRoutingKeys.flatMap((path) => stated("routing", path, "tools", true)),
+    ...rules.settings.flatMap(({ paths, level, doubtful, usual, flushes }) =>
+      paths
+        .flatMap((path) => stated("parameter", path, level, doubtful, usual))
+        .map((setting) => ({ ...setting, flushes })),
     ),
   ];
 }
@@ -53,6 +54,3 @@ export function changedSettings(before: Setting[], after: Setting[]): SettingCha
     .map((setting) => ({ ...setting, from: valueIn(before, setting.name), to: valueIn(after, setting.name) }))
     .filter(({ from, to }) => from !== to);
 }
-
-/** The fingerprint of the credential, which capture keeps as a header. */
-export const ACCOUNT = "header:x-coldbyte-account";

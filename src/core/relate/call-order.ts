@@ -1,12 +1,13 @@
-import { nth } from "../common/lists.ts";
+import { getOrAdd, nth } from "../common/lists.ts";
 import type { Call } from "../read/call.ts";
+import { Habits } from "./habits.ts";
 import { isBehind } from "./relays.ts";
 
 /** No browser call waits longer than this for the server calls behind it. */
 const LONGEST_CALL_MS = 30 * 60_000;
 
 const keyOf = ({ host, model }: Call) => `${host} ${model}`;
-const isLater = (a: Call, b: Call) => (a.startedAt - b.startedAt || a.entry - b.entry || (a.id > b.id ? 1 : -1)) > 0;
+const isLater = (a: Call, b: Call) => (a.startedAt - b.startedAt || a.entry - b.entry || (a.id >= b.id ? 1 : -1)) > 0;
 
 /** A session's calls in order of their start, and how many of them a newcomer has left undisturbed. */
 export class CallOrder {
@@ -15,25 +16,23 @@ export class CallOrder {
   relayed = 0;
   private unchanged = 0;
   private readonly sources = new Set<Call["source"]>();
-  private readonly reporting = new Set<string>();
+  private readonly habits = new Map<string, Habits>();
 
   add(call: Call): void {
     const { calls } = this;
     const index = calls.findLastIndex((other) => !isLater(other, call)) + 1;
-    calls.splice(index, 0, call);
+    const replaces = calls[index]?.id === call.id && calls[index].reply.queued;
+    calls.splice(index, replaces ? 1 : 0, call);
     this.disturb(index);
 
-    if (call.reply.usage?.cacheReported && !this.reporting.has(keyOf(call))) {
-      // Counts that were absent before now turn out to have been zeros.
-      this.reporting.add(keyOf(call));
+    if (getOrAdd(this.habits, keyOf(call), () => new Habits()).learn(call))
       this.disturb(calls.findIndex((other) => keyOf(other) === keyOf(call)));
-    }
     if (this.sources.add(call.source).size > 1) this.dropRelayed(call, index);
   }
 
-  /** Whether an absent cache count means zero for this call. */
-  reportsCache(call: Call): boolean {
-    return call.rules.omitsZero === true || this.reporting.has(keyOf(call));
+  /** The call under the rules that its host has shown so far. */
+  withHabits(call: Call): Call {
+    return this.habits.get(keyOf(call))?.applyTo(call) ?? call;
   }
 
   /** How many leading calls are as they were when this was last asked. */

@@ -7,6 +7,7 @@ import { align } from "./compare/align.ts";
 import type { Alignment } from "./compare/alignment.ts";
 import { grainsOf } from "./compare/similarity.ts";
 import { withNamedHistory } from "./named-history.ts";
+import { hasOwnInstructions, keepsInstructions, statedTask } from "./side-calls.ts";
 import type { Turn } from "./turn.ts";
 
 export interface Lineage {
@@ -24,7 +25,11 @@ interface Candidate {
   shared: number;
 }
 
+/** Less than this in common is chance, such as a stock phrase. */
 const MIN_SHARE = 0.1;
+/** Votes for an edited block are estimates, and may fall short by this factor. */
+const VOTE_ERROR = 1.1;
+/** The best is among the first few by votes, and each costs an alignment. */
 const MAX_CANDIDATES = 6;
 /** Scores this close differ by chance, such as how many digits two clocks share. */
 const NOISE = 64;
@@ -51,12 +56,17 @@ export class Parents {
     const votes = this.votesFor(prompt);
     const ranked = [...votes].sort(([a, x], [b, y]) => y - x || b.number - a.number).map(([turn]) => turn);
     let best: Candidate | undefined;
-    for (const turn of new Set([...ranked.slice(0, MAX_CANDIDATES), samePrefix ?? []].flat())) {
+    const candidates = [...ranked.slice(0, MAX_CANDIDATES), samePrefix ?? []].flat();
+    const isSideCall = statedTask(prompt) !== undefined;
+    for (const turn of new Set(candidates.flatMap((turn) => [turn, turn.origin ?? []].flat()))) {
       // A turn cannot hold a block whose latest holder came before it.
-      const most = sum(votes, ([other, weight]) => (other.number >= turn.number ? weight : 0));
+      const most = turn.task
+        ? Number.POSITIVE_INFINITY
+        : sum(votes, ([other, weight]) => (other.number >= turn.number ? weight : 0));
       const mayBeContinued = prompt.blocks[turn.prompt.blocks.length - 1]?.id === turn.prompt.blocks.at(-1)?.id;
-      if (best && !mayBeContinued && most * 1.1 + NOISE < best.shared) continue;
+      if (best && !mayBeContinued && most * VOTE_ERROR + NOISE < best.shared) continue;
       const candidate = score(turn, prompt);
+      if (turn.task && !followsSideCall(candidate, isSideCall)) continue;
       if (!best || beats(candidate, best)) best = candidate;
     }
     const isContinued = best && !best.alignment.edits.length && !best.turn.prompt.body.flaw;
@@ -70,7 +80,9 @@ export class Parents {
       if (!this.latestWithBlock.has(block.id)) {
         for (const grain of grainsOf(block).keys()) journal.set(this.blockWithGrain, grain, block.id);
       }
-      journal.set(this.latestWithBlock, block.id, turn);
+      // A side call borrows the history, which must still lead to the conversation.
+      const holder = this.latestWithBlock.get(block.id);
+      if (!turn.task || !holder || holder.task) journal.set(this.latestWithBlock, block.id, turn);
     }
     const { reply, continues } = turn.call;
     if (reply.id) journal.set(this.named, reply.id, turn);
@@ -97,6 +109,14 @@ export class Parents {
     }
     return [...shares].filter(([, share]) => share >= MIN_SHARE);
   }
+}
+
+/** A side call is the parent only of its own kind, or of a request that goes on from its answer. */
+function followsSideCall({ turn, alignment }: Candidate, isSideCall: boolean): boolean {
+  return (
+    !alignment.edits.length ||
+    (hasOwnInstructions(turn) ? keepsInstructions(alignment) : isSideCall && turn.task === statedTask(alignment.after))
+  );
 }
 
 function score(turn: Turn, prompt: Prompt): Candidate {

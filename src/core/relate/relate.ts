@@ -1,12 +1,15 @@
 import { Journal } from "../common/journal.ts";
 import { nth } from "../common/lists.ts";
 import type { Call } from "../read/call.ts";
+import { agentOf } from "./agents.ts";
 import { compactionOf } from "./compare/compaction.ts";
 import { markersOf } from "./markers.ts";
 import type { Lineage } from "./parents.ts";
 import { NO_PARENT, Parents } from "./parents.ts";
 import { PrefixTable, scopeOf } from "./prefixes.ts";
 import { repetitionOf } from "./repetition.ts";
+import { replayOf } from "./replay.ts";
+import { taskOf } from "./side-calls.ts";
 import { continuesThread } from "./threads.ts";
 import { estimateTokens } from "./tokens.ts";
 import type { Turn } from "./turn.ts";
@@ -34,11 +37,11 @@ export class Relations {
     return true;
   }
 
-  /** `ahead` calls follow at once. `zeroIfAbsent`: this host and model are known to report cache counts. */
-  append(call: Call, ahead: number, zeroIfAbsent: boolean): void {
+  /** `ahead` calls follow at once. */
+  append(call: Call, ahead: number): void {
     const { usage, severalPasses, finished } = call.reply;
     const isSound =
-      usage && (usage.cacheReported || (zeroIfAbsent && finished)) && !usage.inconsistent && !severalPasses;
+      usage && (usage.cacheReported || (call.rules.omitsZero && finished)) && !usage.inconsistent && !severalPasses;
     const prompt = this.parents.promptOf(call);
     const prefixes = this.table.prefixesOf(scopeOf(call), prompt);
     const end = prefixes.findLastIndex((prefix) => this.lastToSend.has(prefix));
@@ -71,17 +74,24 @@ export class Relations {
     const { parent, alignment } = lineage;
     const placed = { ...arrival, ...lineage };
     const tokens = estimateTokens(placed, this.markedEnds(arrival.prefixes));
+    const { call, prompt } = arrival;
+    const task = taskOf(prompt, parent, alignment);
+    const versions = { system: versionOf(placed, "system"), tools: versionOf(placed, "tools") };
     const compacted =
-      alignment !== null && parent?.call.model === arrival.call.model && compactionOf(alignment).size > 0;
-    return {
-      ...placed,
-      tokens,
-      ...(parent && alignment ? repetitionOf({ ...placed, tokens }, parent, alignment) : { repeated: 0, dropped: 0 }),
-      compacted,
-      agent: 0,
-      continues: alignment !== null && continuesThread(alignment, compacted),
-      versions: { system: versionOf(placed, "system"), tools: versionOf(placed, "tools") },
-    };
+      !task && alignment !== null && parent?.call.model === call.model && compactionOf(alignment).size > 0;
+    const continues = alignment !== null && (!task || task === parent?.task) && continuesThread(alignment, compacted);
+    const agent =
+      parent?.task && !task && continues && parent.origin
+        ? parent.origin.agent
+        : agentOf({ ...placed, task, versions }, continues);
+    // Another agent on another model has a cache of its own, and nothing to repeat.
+    const canRepeat = parent && alignment && (continues || agent === parent.agent || parent.call.model === call.model);
+    const replay = parent && alignment ? replayOf(parent.call, alignment) : undefined;
+    const repetition = canRepeat
+      ? repetitionOf({ ...placed, tokens, replay }, parent, alignment)
+      : { repeated: 0, dropped: 0 };
+    const origin = task ? (parent?.task ? parent.origin : parent) : null;
+    return { ...placed, ...repetition, tokens, versions, task, origin, agent, compacted, continues, replay };
   }
 
   /** Where earlier requests with the same prefix had breakpoints, deepest first. */

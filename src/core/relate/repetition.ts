@@ -4,6 +4,7 @@ import { isFromUser } from "../read/prompt/block.ts";
 import { lastTurnOf } from "../read/prompt/prompt.ts";
 import type { Alignment, Edit } from "./compare/alignment.ts";
 import { isInAnsweredTurn } from "./compare/alignment.ts";
+import { compactionOf } from "./compare/compaction.ts";
 import { tokensOfBlock } from "./tokens.ts";
 import type { Repetition, Turn } from "./turn.ts";
 
@@ -12,13 +13,14 @@ const TAIL_TOKENS = GENERAL.shortfall;
 
 /** How much of the parent's input a request sends again, and how much it leaves behind. */
 export function repetitionOf(
-  turn: Pick<Turn, "call" | "prompt" | "parent" | "tokens" | "usage">,
+  turn: Pick<Turn, "call" | "prompt" | "parent" | "tokens" | "usage" | "replay">,
   parent: Turn,
   alignment: Alignment,
 ): Repetition {
   const { edits, source } = alignment;
   const { tokens, usage } = turn;
-  const branch = edits.find((edit) => edit.branch);
+  // What a compaction keeps is kept on purpose.
+  const branch = compactionOf(alignment).size ? undefined : edits.find((edit) => edit.branch);
   const gone = edits.filter(({ type }) => type !== "added");
   const sizeOf = (edit: Edit) => tokensOfBlock(parent.tokens, edit.before);
   // What a branch shares by chance is not sent again; a long text that follows the last message around is.
@@ -35,7 +37,12 @@ export function repetitionOf(
   const isCut = turn.prompt.body.flaw !== null || parent.prompt.body.flaw !== null;
   const parentIsCloser = isCut || (!(branch && usage?.read) && dropped <= tokens.total - countedHere);
   const counted = parent.tokens.measured && parentIsCloser ? parent.tokens.total - dropped : countedHere;
-  return { repeated: Math.min(counted, tokens.total), dropped };
+  // What follows an implicit breakpoint was never stored; an answer was, where the cache holds answers.
+  const marker = parent.call.rules.entries === "breakpoints" ? parent.markers.at(-1) : undefined;
+  const stored =
+    marker?.implied && marker.end < parent.prompt.blocks.length ? nth(parent.tokens.at, marker.end) : tokens.total;
+  const answered = turn.replay ? (parent.call.reply.usage?.output ?? 0) : 0;
+  return { repeated: Math.min(counted + answered, stored, tokens.total), dropped };
 }
 
 /** The parent's reasoning blocks that the provider strips now that a new user turn has arrived. */

@@ -1,26 +1,77 @@
-import { nth, sum } from "../common/lists.ts";
+import { nth } from "../common/lists.ts";
+import { isFromModel } from "../read/prompt/block.ts";
+import type { Prompt } from "../read/prompt/prompt.ts";
 import type { Alignment } from "./compare/alignment.ts";
+import { MOSTLY } from "./compare/alignment.ts";
 import type { Turn } from "./turn.ts";
 
-/** With more of its tools and system prompt replaced than this, a request is another agent's. */
-const MOST_REPLACED = 0.8;
-
-/** A new conversation under the same system prompt, or a side task on the same history, has a parent and is a thread of its own. */
-export function continuesThread({ edits, before }: Alignment, compacted: boolean): boolean {
-  const gone = edits.filter(({ type }) => type !== "added");
-  const startsAnew = gone.some((edit) => edit.branch && edit.before <= before.systemEnd);
-  const agent = sum(before.blocks.slice(0, before.systemEnd), ({ weight }) => weight);
-  const replaced = sum(gone, (edit) =>
-    edit.section === "messages" ? 0 : (1 - edit.kept) * nth(before.blocks, edit.before).weight,
+/** Whether a request carries its parent's conversation on, as a handoff or a compaction does too. A new chat under the same system prompt does not. */
+export function continuesThread({ edits, before, after, source }: Alignment, compacted: boolean): boolean {
+  const hasOtherTools = edits.some(({ section }) => section === "tools");
+  // A sub-agent opens with the context that its parent opened with, and leaves out every answer.
+  const dropsAnswers = isOpening(after) && !isOpening(before);
+  const startsAnew = edits.some(
+    ({ type, branch, section, before: place }) =>
+      type !== "added" &&
+      branch &&
+      section === "messages" &&
+      (place <= before.systemEnd || (dropsAnswers && hasOtherTools)),
   );
-  return (compacted || !startsAnew) && replaced <= MOST_REPLACED * agent;
+  const keepsHistory =
+    before.blocks.length === before.systemEnd ||
+    source.some((place) => place >= before.systemEnd) ||
+    edits.some(({ section, kept }) => section === "messages" && kept > MOSTLY);
+  return compacted || (!startsAnew && keepsHistory);
 }
 
 /** Each turn's thread, numbered in order of first appearance. */
 export function threadsOf(turns: readonly Turn[]): number[] {
+  // For each turn, the number of the last request that goes on from it.
+  const lastOf = turns.map(({ number }) => number);
+  for (const { parent, continues, number } of turns.toReversed())
+    if (parent && continues)
+      lastOf[parent.number - 1] = Math.max(nth(lastOf, parent.number - 1), nth(lastOf, number - 1));
+  const last = ({ number }: Turn) => nth(lastOf, number - 1);
+
   const threads: number[] = [];
-  let count = 0;
-  for (const { parent, continues } of turns)
-    threads.push(parent && continues ? nth(threads, parent.number - 1) : count++);
+  /** For each thread, its latest turn. */
+  const heads: Turn[] = [];
+  const forks = forksOf(turns, last);
+  for (const turn of turns) {
+    const { parent, continues, task, prompt } = turn;
+    // A side call joins the conversation only when the conversation goes on from it.
+    const isJoined =
+      task &&
+      parent &&
+      last(turn) > turn.number &&
+      turns.slice(turn.number, last(turn)).some((later) => later.parent === turn && later.continues && !later.task);
+    let thread = parent && (continues || isJoined) && !forks.has(turn) ? nth(threads, parent.number - 1) : heads.length;
+    // An opening that is sent again after its conversation has moved on opens another.
+    if (
+      isOpening(prompt) &&
+      !isOpening(heads[thread]?.prompt ?? prompt) &&
+      !turn.compacted &&
+      !turn.alignment?.edits.some(({ type }) => type === "edited")
+    )
+      thread = heads.length;
+    threads.push(thread);
+    heads[thread] = turn;
+  }
   return threads;
+}
+
+const isOpening = ({ blocks }: Prompt) => !blocks.some(isFromModel);
+
+/** Of two requests that go on from one turn, the second replaces the first, as when a user edits or regenerates. If both lines go on, the one that ends sooner is a fork. */
+function forksOf(turns: readonly Turn[], last: (turn: Turn) => number): Set<Turn> {
+  const forks = new Set<Turn>();
+  const heirs = new Map<Turn | null, Turn>();
+  for (const turn of turns) {
+    if (!turn.continues) continue;
+    const rival = heirs.get(turn.parent);
+    const [ends, lasts] = rival && last(rival) > last(turn) ? [turn, rival] : [rival, turn];
+    if (ends && rival && last(rival) > turn.number) forks.add(ends);
+    heirs.set(turn.parent, lasts);
+  }
+  return forks;
 }

@@ -1,5 +1,6 @@
 import { nth, sum } from "../common/lists.ts";
 import { commonPrefix } from "../common/text.ts";
+import type { Call } from "../read/call.ts";
 import { inputOf } from "../read/formats/usage.ts";
 import type { Block } from "../read/prompt/block.ts";
 import { BYTES_PER_TOKEN } from "../read/prompt/block.ts";
@@ -21,7 +22,7 @@ type Anchor = [blocks: number, tokens: number];
 const MAX_STRETCH = 5;
 
 /** An edit that keeps this share of a block, and its size as nearly, leaves its tokens as dense as they were. */
-const NEARLY_ALL = 0.9;
+export const NEARLY_ALL = 0.9;
 /** Sizes guessed from bytes are off by less than this factor, so a place further from the read is not where it ended. */
 const MAX_MISFIT = 1.6;
 
@@ -66,14 +67,33 @@ export function estimateTokens(
   return { at, total: sound ? inputOf(sound) : nth(at, blocks.length), measured: sound !== null };
 }
 
-/** What an app's server puts before the visible blocks: all that they cannot account for, and then the same in each turn. */
+/** No text has this many times the tokens that its bytes suggest, and no provider's own framing is this long. */
+const MOST_DENSE = 6;
+const MOST_OVERHEAD = 4000;
+
+/** Media, held history, encrypted state and the provider's own tools have tokens that their bytes do not show. */
+const isWhollyText = ({ prompt, continues }: Call) =>
+  !continues &&
+  !prompt.body.flaw &&
+  !prompt.body.has("prompt", "mcp_servers", "container") &&
+  prompt.blocks.every(({ kind, hasMedia }) => !hasMedia && (kind === "text" || kind === "call" || kind === "result"));
+
+/** What an app's server or a relay puts before the visible blocks: all that they cannot account for, and then the same in each turn. */
 function hiddenTokens(
   { call, parent }: Pick<Turn, "call" | "parent">,
   usage: Turn["usage"],
   sizes: Float64Array,
 ): number {
-  if (!usage || !call.caveats.includes("partial")) return 0;
-  const unaccounted = Math.max(0, inputOf(usage) - sum(sizes, (size) => size));
+  if (!usage) return 0;
+  const visible = sum(sizes, (size) => size);
+  const unaccounted = Math.max(0, inputOf(usage) - visible);
+  const isFarMore = unaccounted > Math.max(MOST_OVERHEAD, MOST_DENSE * visible) && isWhollyText(call);
+  if (
+    !call.caveats.includes("partial") &&
+    !isFarMore &&
+    !(parent && nth(parent.tokens.at, 0) && parent.call.host === call.host)
+  )
+    return 0;
   const inherited = parent?.tokens.measured ? nth(parent.tokens.at, 0) : unaccounted;
   return inherited < inputOf(usage) ? inherited : unaccounted;
 }

@@ -51,7 +51,45 @@ export function findingsOf(
   const findings = [...byChoice.values(), ...PATTERNS.flatMap((find) => find(session, quoting))].sort(
     (a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || worth(b) - worth(a) || size(b) - size(a),
   );
-  return { findings, byChoice };
+  for (const problem of problems.filter(({ faults }) => faults.every(({ restates }) => restates))) {
+    const first = problems.find(({ faults }) => faults.includes(nth(problem.exampleIn.faults, 0)));
+    const [finding, explanation] = [byChoice.get(problem), first && byChoice.get(first)];
+    if (finding && explanation) finding.explainedBy = findings.indexOf(explanation);
+  }
+  // The safe plan's alternative to a fix is shown with the plan.
+  const [first] = planned.steps.map(({ choice }) => findings.indexOf(byChoice.get(choice.about) as Finding));
+  for (const finding of byChoice.values()) if (finding.kind === "pattern") finding.explainedBy = first;
+  return {
+    findings: findings.map((finding) => Object.assign(finding, explainedBy(finding, findings, session))),
+    byChoice,
+  };
+}
+
+/** These show what a fault does, and ask for no change of their own. */
+const SYMPTOMS: Finding["cause"][] = [
+  "unread-writes",
+  "caching-lost-money",
+  "write-only-run",
+  "static-boundary",
+  "low-hit-rate",
+];
+
+/** The first finding that has half of the misses in, or right after, a pattern's requests. */
+function explainedBy({ cause, ids }: Finding, findings: Finding[], session: Judged[]): Pick<Finding, "explainedBy"> {
+  if (!SYMPTOMS.includes(cause)) return {};
+  const members = new Set<string | null>(ids);
+  const misses = new Set(
+    session.flatMap(({ row }) =>
+      row.causes.length && row.verdict !== "uncacheable" && (members.has(row.id) || members.has(row.parentId))
+        ? row.id
+        : [],
+    ),
+  );
+  const index = findings.findIndex(
+    (other) =>
+      other.kind !== "pattern" && misses.size > 0 && 2 * other.ids.filter((id) => misses.has(id)).length >= misses.size,
+  );
+  return index < 0 ? {} : { explainedBy: index };
 }
 
 const judgedIn = (session: Judged[], { turn }: Billed) => nth(session, turn.number - 1);
@@ -59,7 +97,7 @@ const judgedIn = (session: Judged[], { turn }: Billed) => nth(session, turn.numb
 const SESSION_FIXES = {
   "better-breakpoints": () => ({
     title: "Breakpoints could stand better",
-    what: "With its breakpoints elsewhere, the same prompts would cost less.",
+    what: "With the prompts left as they are, breakpoints in other places would cost less.",
   }),
   "lifetime-too-long"(members: Billed[]) {
     const pause = members.reduce(
@@ -85,6 +123,7 @@ function findingOf(problem: Problem, session: Judged[], planned: Planned, quotin
   return {
     key,
     cause: example.cause.id,
+    ...(problem.agent && { agent: problem.agent }),
     ...explanationText(example.describe(), quoting),
     entries: rows.map(({ entry }) => entry),
     ids: rows.map(({ id }) => id),
@@ -115,7 +154,7 @@ function adviceOn(problem: Problem, planned: Planned): Pick<Finding, "kind"> & P
   const { start, steps, safeSteps } = planned;
   const leave = (reason: string) => ({ kind: "unavoidable" as const, fix: `Leave it as it is: ${reason}` });
   if (!example.remedies.length) return { kind: "unavoidable" };
-  if (!isMendable(problem)) return leave("one rewritten question costs this much once.");
+  if (!isMendable(problem)) return leave("a user who rewrites a question costs this much once.");
 
   // One patch of the breakpoints serves every problem with them.
   const isFor = ({ choice, patch }: Fix) =>
@@ -142,8 +181,10 @@ function adviceOn(problem: Problem, planned: Planned): Pick<Finding, "kind"> & P
       .join("; ");
   if (patch) {
     const recovered = recoveredBy(planned.resultOf([patch]), planned);
-    const isHidden = !savesAlone && others.length > 0;
-    const fix = `${patch.sentence ?? example.describe().fix}${isHidden ? ` Alone this recovers nothing, since the same requests also have: ${titles()}.` : ""}`;
+    const reason = others.length
+      ? `, since the same requests also have: ${titles()}`
+      : "; it pays with the other steps of the plan";
+    const fix = `${patch.sentence ?? example.describe().fix}${savesAlone ? "" : ` Alone this recovers nothing${reason}.`}`;
     return { kind: "fix", fix, safe: patch.safe, ...recovered };
   }
   if (example.remedies.includes("lifetime") && (!alone || alone.result.unreadTokens >= start.unreadTokens))
@@ -160,7 +201,7 @@ function adviceOn(problem: Problem, planned: Planned): Pick<Finding, "kind"> & P
   if (alone.result.readTokens > start.readTokens && loss > 0)
     return leave(`in this session, mending it would cost ${dollars(loss)} more than it saves.`);
   if (members.every(({ faults }) => faults.length > 1))
-    return leave(`mending it would save nothing here, since the same requests also have: ${titles()}.`);
+    return leave("in this session it would save nothing, even together with the other fixes.");
   return { kind: "fix" };
 }
 

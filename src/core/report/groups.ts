@@ -1,5 +1,5 @@
 import { getOrAdd, groupBy } from "../common/lists.ts";
-import type { Group } from "../contract/report.ts";
+import type { Agent, Group } from "../contract/report.ts";
 import type { Judged } from "./rows.ts";
 import { totalsOf } from "./totals.ts";
 
@@ -26,3 +26,14 @@ export function groupsOf(session: Judged[]): Group[] {
     };
   });
 }
+
+export const agentsOf = (session: Judged[]): Agent[] =>
+  Array.from(
+    groupBy(session, ({ agent }) => agent),
+    ([name, members]) => ({
+      name,
+      threads: new Set(members.map(({ thread }) => thread)).size,
+      ...totalsOf(members.map(({ row }) => row)),
+      ids: members.map(({ row }) => row.id),
+    }),
+  );

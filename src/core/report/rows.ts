@@ -3,9 +3,11 @@ import type { Caveat, Change, RequestReport } from "../contract/report.ts";
 import type { Fault } from "../explain/cause.ts";
 import type { Billed } from "../plan/bill.ts";
 import { valueOfReading } from "../plan/bill.ts";
+import { estimateOf } from "../plan/what-if.ts";
 import { inputOf } from "../read/formats/usage.ts";
 import type { Alignment } from "../relate/compare/alignment.ts";
 import { placeOfEdit } from "../relate/compare/change.ts";
+import { isNoChange } from "../relate/turn.ts";
 import { expiryOf } from "../simulate/simulate.ts";
 import { explanationText, placeText, quoteText } from "./quoting.ts";
 
@@ -49,12 +51,17 @@ export function rowOf(billed: Billed, quoting: Quoting): RequestReport {
     status: call.status,
     ...(error && { error }),
     thread: threadName(billed.thread),
+    agent: billed.agent,
     parent: parent?.call.entry ?? null,
     parentId: parent?.call.id ?? null,
     usage: usage && { uncached: usage.uncached, write: usage.write, read: usage.read, output: usage.output },
+    ...(verdict === "unknown" && !usage?.cacheReported && !call.prompt.body.flaw && { estimate: estimateOf(billed) }),
     verdict,
     causes: faults.map((fault) => ({ id: fault.cause.id, ...explanationText(fault.describe(), quoting) })),
-    change: turn.alignment && changeOf(turn.alignment, faults, quoting),
+    change:
+      turn.alignment && !turn.alignment.edits.every((edit) => isNoChange(turn, edit))
+        ? changeOf(turn.alignment, faults, quoting)
+        : null,
     lostTokens,
     predictedRead: call.failed || call.partial ? null : outcome.read,
     cost,

@@ -1,18 +1,15 @@
 import { median } from "../common/lists.ts";
 import type { Overview, Verdict } from "../contract/report.ts";
-import { shortfallOf } from "../providers/table.ts";
+import { reproduces } from "../explain/hypotheses/test.ts";
 import type { Judged } from "./rows.ts";
 
-/** A prediction is right within the provider's normal shortfall, or this share where that is more. */
-const TOLERANCE = 0.05;
+/** A median of fewer is one slow call. */
 const MIN_SAMPLES = 3;
 
 export function predictionsOf(session: Judged[]): Overview["predictions"] {
-  const right = session.flatMap(({ turn: { usage, call }, row: { predictedRead, verdict } }) => {
-    if (!usage || predictedRead === null || verdict === "uncacheable") return [];
-    const larger = Math.max(predictedRead, usage.read);
-    return Math.abs(predictedRead - usage.read) <= Math.max(shortfallOf(call.rules, larger), TOLERANCE * larger);
-  });
+  const right = session.flatMap(({ turn, row: { predictedRead, verdict } }) =>
+    !turn.usage || predictedRead === null || verdict === "uncacheable" ? [] : reproduces(turn, predictedRead),
+  );
   return { right: right.filter(Boolean).length, of: right.length };
 }
 

@@ -13,7 +13,9 @@ export function totalsOf(rows: RequestReport[]): Totals {
     write: sumKnown(rows, ({ usage }) => usage?.write),
     read,
     output: sumKnown(rows, ({ usage }) => usage?.output),
-    hitRate: judged ? (read ?? 0) / judged : null,
+    hitRate: judged
+      ? sum(rows, ({ usage, verdict }) => (usage && verdict !== "unknown" ? usage.read : 0)) / judged
+      : null,
     costUsd: sumKnown(rows, ({ cost }) => cost?.usd),
     savedUsd: sumKnown(rows, ({ cost }) => cost?.savedUsd),
     lostTokens: sumKnown(rows, ({ lostTokens }) => lostTokens),

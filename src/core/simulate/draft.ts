@@ -30,6 +30,8 @@ export interface Draft {
   systemEnd: number;
   /** How many items at the end are sent with this request alone. */
   tail: number;
+  /** In place of the request's own. */
+  markers?: Marker[];
   scope: Scope;
   rules: Rules;
   startedAt: number;
@@ -99,7 +101,7 @@ export function requestsOf(session: Draft[]): DraftRequest[] {
       prompt,
       prefixes,
       tokens: { at, total: Math.round(size + turn.tokens.total - nth(turn.tokens.at, turn.prompt.blocks.length)) },
-      markers: carriedMarkers(draft),
+      markers: draft.markers ?? carriedMarkers(draft),
       refused: turn.call.failed,
     };
     request.overlap = overlapOf(request, byTurn.get(turn.parent));

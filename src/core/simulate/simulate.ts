@@ -32,6 +32,8 @@ export interface Entry<R> {
   by: R;
   lifetimeMs: number | null;
   visibleAt: number;
+  /** Its request read this far and then went its own way. */
+  parts?: boolean;
 }
 
 /** An entry as one request meets it. */
@@ -81,9 +83,16 @@ export const expiryOf = ({ by, lifetimeMs }: Entry<CacheRequest>): number =>
 const isLive = (entry: Entry<CacheRequest>, { startedAt }: CacheRequest) =>
   entry.visibleAt <= startedAt && startedAt <= expiryOf(entry);
 
-/** What a provider reports when it holds this many tokens of a prompt. */
-export const readable = ({ minimum, granularity, entries }: Rules, tokens: number): number =>
-  tokens < minimum && entries === "anywhere" ? 0 : Math.floor(Math.round(tokens) / granularity) * granularity;
+/** What a provider reads of a prompt of `total` tokens when it holds the first `held`. */
+export function mostRead(
+  { minimum, granularity, entries, reprocessedTail = 0 }: Rules,
+  held: number,
+  total: number,
+): number {
+  if (held < minimum && entries === "anywhere") return 0;
+  const usable = total - held < reprocessedTail ? Math.max(0, held - reprocessedTail) : held;
+  return Math.floor(Math.round(usable) / granularity) * granularity;
+}
 
 function lookUp<R extends CacheRequest>(entries: (Entry<R> | undefined)[], request: R): Met<R>[] {
   const { prefixes, startedAt } = request;
@@ -95,9 +104,9 @@ function lookUp<R extends CacheRequest>(entries: (Entry<R> | undefined)[], reque
     last = entry;
     const inReach = isInReach(request, end);
     const isRead = inReach && isLive(entry, request);
-    const { by, lifetimeMs, visibleAt } = entry;
+    const { by, lifetimeMs, visibleAt, parts } = entry;
     if (isRead || (met.length < MOST_MET && (inReach || !met.length)))
-      met.push({ by, lifetimeMs, visibleAt, end, inReach, expired: startedAt > expiryOf(entry) });
+      met.push({ by, lifetimeMs, visibleAt, parts, end, inReach, expired: startedAt > expiryOf(entry) });
     if (isRead) break;
   }
   return met;
@@ -123,11 +132,19 @@ function endsPosition({ position }: Breakpoints, block: Block, next: Block | und
 function readOf<R extends CacheRequest>(entries: (Entry<R> | undefined)[], request: R, met: Met<R>[]): number {
   const { rules, overlap } = request;
   const entry = met.find((candidate) => candidate.inReach && isLive(candidate, request));
+  // Where only whole units are read, a prefix becomes one once two prompts have parted at its end.
+  const isUnit =
+    !rules.sharesLate ||
+    !entry ||
+    entry.parts ||
+    entry.end === entry.by.prefixes.length - 1 ||
+    entry.end === request.prefixes.length - 1;
+  if (!isUnit && entry.end <= entry.by.prompt.systemEnd) return 0;
   // The entry's size is taken from the request that stored it, so that this request's usage has no say.
   const whole = entry ? nth(entry.by.tokens.at, entry.end) : 0;
   // A cache without breakpoints also reads the unchanged start of the changed block.
   const similar = rules.entries === "anywhere" && overlap?.end === (entry?.end ?? 0) && entries[overlap.prefix];
-  return readable(rules, whole + (similar && isLive(similar, request) ? overlap.tokens : 0));
+  return mostRead(rules, whole + (similar && isLive(similar, request) ? overlap.tokens : 0), request.tokens.total);
 }
 
 function writeUpTo({ rules, tokens }: CacheRequest, read: number, marker: Marker | undefined): number {
@@ -151,6 +168,7 @@ function store<R extends CacheRequest>(
     left = {
       by: request,
       lifetimeMs,
+      parts: to < prefixes.length - 1,
       visibleAt: wasRead ? startedAt : Math.min(answeredAt, underWay?.visibleAt ?? answeredAt),
     };
     for (let end = from; end <= to; end++) {

@@ -3,6 +3,12 @@ import { tooManyBreakpoints } from "./too-many-breakpoints.ts";
 
 const CACHING_FIELD = /cache_control|cachePoint|cached_?content|prompt_cache_(?:breakpoint|options|retention|key)/i;
 
+const FIXES: [error: RegExp, fix: string][] = [
+  [/empty/i, "Put the marker on the last block that holds text, and send no empty text block."],
+  [/1h.*after.*5m/i, "Give every marker the same ttl, or put the 1-hour ones first."],
+  [/thinking/i, "Put the marker on the block after the thinking, which cannot carry one."],
+];
+
 export const cacheFieldRefused = defineCause({
   id: "cache-field-refused",
   family: "breakpoints",
@@ -18,6 +24,6 @@ export const cacheFieldRefused = defineCause({
     title: "Caching field refused",
     what: `The request was refused for its ${field}.`,
     quote: [{ text: error, is: "error" }],
-    fix: `Change or leave out ${field} where the error points.`,
+    fix: FIXES.find(([words]) => words.test(error))?.[1] ?? `Change or leave out ${field} where the error points.`,
   }),
 });

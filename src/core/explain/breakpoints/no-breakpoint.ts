@@ -27,10 +27,9 @@ export const noBreakpoint = defineCause({
       what: turn.markers.length
         ? `Request ${parent.number} set no breakpoint, so its prompt was never stored.`
         : `The request sets no breakpoint, and ${turn.call.rules.provider} caches nothing without one.`,
-      fix:
-        turn.call.api === "anthropic-messages"
-          ? 'Put cache_control: { type: "ephemeral" } on the last block of every request, or once at the top level of the body.'
-          : `Put ${breakpointName(evidence)} at the end of every request's history.`,
+      fix: turn.call.rules.breakpoints?.topLevel
+        ? 'Put cache_control: { type: "ephemeral" } on the last block of every request, or once at the top level of the body.'
+        : `Put ${breakpointName(evidence)} at the end of every request's history.`,
     };
   },
 });

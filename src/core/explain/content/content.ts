@@ -6,8 +6,8 @@ import type { Leaf } from "../../read/prompt/leaves.ts";
 import type { Edit } from "../../relate/compare/alignment.ts";
 import { spansOfEdit, textsOf } from "../../relate/compare/excerpt.ts";
 import { volatileKind } from "../../relate/compare/volatile.ts";
-import { tokensBefore } from "../../relate/tokens.ts";
-import { isBound } from "../../relate/turn.ts";
+import { NEARLY_ALL, tokensBefore } from "../../relate/tokens.ts";
+import { isBound, isNoChange } from "../../relate/turn.ts";
 import type { Cause, Evidence, Found, Remedy, Wording } from "../cause.ts";
 import { defineCause } from "../cause.ts";
 
@@ -32,7 +32,9 @@ export const contentCause = ({ seesBranches, claims, details, describe, ...decla
     standsBeside: true,
     ...declared,
     find(evidence) {
-      const [first, ...rest] = evidence.open.filter((edit) => (seesBranches || !edit.branch) && claims(edit, evidence));
+      const [first, ...rest] = evidence.open.filter(
+        (edit) => (seesBranches || !edit.branch) && !isNoChange(evidence.turn, edit) && claims(edit, evidence),
+      );
       if (!first) return undefined;
       const edits: Edits = [first, ...rest];
       const position = tokensBefore(evidence.turn, evidence.alignment, first);
@@ -64,7 +66,8 @@ export const gapOf = ({ open }: Evidence, edit: Edit): Edit[] =>
 
 /** "the system prompt", "an earlier tool result". */
 export function placeOf(evidence: Evidence, edit: Edit): string {
-  if (edit.section !== "messages") return edit.section === "system" ? "the system prompt" : "a tool definition";
+  if (edit.section !== "messages")
+    return blockOfEdit(evidence, edit).kind !== "tool" ? "the system prompt" : "a tool definition";
   const { kind, role } = blockOfEdit(evidence, edit);
   if (kind === "call" || kind === "result") return `an earlier tool ${kind}`;
   return role === "assistant" ? "an earlier answer" : "an earlier message";
@@ -89,7 +92,7 @@ export function quoteOf({ alignment }: Evidence, edit: Edit, index = 0): Quote |
     /\S/.test(text.slice(...range)) ? { text, range, is } : undefined;
   const removed = side(before, [first.before[0], last.before[1]]);
   const added = side(after, [first.after[0], last.after[1]]);
-  const more = edit.kept < 0.9 && last !== (rest.at(-1) ?? first) ? ", and more" : "";
+  const more = edit.kept < NEARLY_ALL && last !== (rest.at(-1) ?? first) ? ", and more" : "";
   if (removed && added) return [removed, " → ", added, more];
   const only = removed ?? added;
   return only && [removed ? "removed " : "added ", "“", only, "”", more];

@@ -1,5 +1,6 @@
 import { plural } from "../../common/words.ts";
-import { contentCause, inQuotes, newBlock, oldBlock } from "./content.ts";
+import { isFromModel } from "../../read/prompt/block.ts";
+import { contentCause, gapOf, inQuotes, newBlock, oldBlock } from "./content.ts";
 import { volatileValue } from "./volatile-value.ts";
 
 /** A result with more of its size left than this was edited, not cut down. */
@@ -13,7 +14,13 @@ export const historyPruned = contentCause({
     if (edit.section !== "messages" || edit.type === "added" || edit.twin !== undefined) return false;
     const before = oldBlock(evidence, edit);
     if (edit.type === "removed") {
-      const { pieceOf } = evidence.alignment.before;
+      const { pieceOf, blocks } = evidence.alignment.before;
+      const gap = gapOf(evidence, edit);
+      // Calls and results that go while the words around them stay. At the very start, that is a window.
+      const isToolWork = gap.every(
+        (one) => one.type === "removed" && /^(call|result)$/.test(oldBlock(evidence, one).kind),
+      );
+      if (isToolWork && blocks.slice(0, gap[0]?.before).some(isFromModel)) return true;
       return (
         before.kind === "media" && evidence.alignment.source.some((place) => pieceOf[place] === pieceOf[edit.before])
       );
@@ -25,6 +32,12 @@ export const historyPruned = contentCause({
   },
   describe(edits, evidence) {
     const [edit] = edits;
+    if (/^(call|result)$/.test(oldBlock(evidence, edit).kind) && edit.type === "removed")
+      return {
+        title: "Old tool calls pruned",
+        what: "Tool calls and results that were sent before have been taken out of the history.",
+        fix: "Leave them in, and prune many at once and rarely.",
+      };
     const noun = oldBlock(evidence, edit).hasMedia ? "old image" : "old tool result";
     const placeholder = edit.type === "edited" ? newBlock(evidence, edit).spelling().leaves.at(-1)?.text : undefined;
     return {

@@ -5,7 +5,8 @@ import { staticAfterDynamic } from "./static-after-dynamic.ts";
 export const historyReordered = contentCause({
   id: "history-reordered",
   givesWayTo: [staticAfterDynamic],
-  claims: ({ section, twin }) => section === "messages" && twin !== undefined,
+  claims: ({ section, twin, type }, { alignment }) =>
+    twin !== undefined && (section === "messages" || (type === "removed" && twin >= alignment.after.systemEnd)),
   describe: (edits) => ({
     title: "History reordered",
     what: `The history has the same content in another order: ${plural(Math.ceil(edits.length / 2), "block")} moved.`,

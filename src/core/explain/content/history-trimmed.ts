@@ -1,4 +1,6 @@
-import { plural } from "../../common/words.ts";
+import { isInHistory, isShortened } from "../../relate/compare/alignment.ts";
+import { textsOf } from "../../relate/compare/excerpt.ts";
+import { losesOldText } from "../../relate/compare/similarity.ts";
 import { contentCause, gapOf } from "./content.ts";
 import { historyReordered } from "./history-reordered.ts";
 
@@ -10,14 +12,20 @@ export const historyTrimmed = contentCause({
   givesWayTo: [historyReordered],
   remedies: ["keep-history"],
   claims(edit, evidence) {
-    if (edit.section !== "messages" || edit.type !== "removed") return false;
+    const { alignment } = evidence;
+    if (edit.section !== "messages" || edit.type === "added") return false;
+    if (edit.type === "edited" && !isInHistory(alignment, edit)) return losesOldText(...textsOf(alignment, edit));
     const gap = gapOf(evidence, edit);
-    const kept = (gap[0]?.before ?? 0) - evidence.alignment.before.systemEnd;
-    return (kept === 0 || (kept <= PINNED && gap.length > 1)) && gap.every(({ type }) => type === "removed");
+    const kept = (gap[0]?.before ?? 0) - alignment.before.systemEnd;
+    // A window that is measured in characters cuts into its oldest message.
+    return (
+      (kept === 0 || (kept <= PINNED && gap.length > 1)) &&
+      gap.every((one) => one.type === "removed" || (one === gap.at(-1) && isShortened(alignment, one)))
+    );
   },
-  describe: (edits) => ({
+  describe: () => ({
     title: "Oldest turns dropped",
-    what: `The oldest ${plural(edits.length, "block")} of the history ${edits.length === 1 ? "was" : "were"} dropped, which shifts all that follows.`,
+    what: "The oldest part of the history was dropped, which shifts all that follows.",
     fix: "Let the history grow, and trim it in one large step when it nears the limit, instead of sliding a window every turn.",
   }),
 });

@@ -1,18 +1,18 @@
 import { getOrAdd, nth } from "../../common/lists.ts";
 import { isFromModel } from "../../read/prompt/block.ts";
-import { type Edit, isInAnsweredTurn } from "../../relate/compare/alignment.ts";
+import { type Edit, isInAnsweredTurn, MOSTLY } from "../../relate/compare/alignment.ts";
 import { spansOfEdit } from "../../relate/compare/excerpt.ts";
 import { tokensOfBlock } from "../../relate/tokens.ts";
 import type { Evidence } from "../cause.ts";
 import { contentCause, inQuotes, newBlock, oldBlock, quoteOf, tailOf } from "./content.ts";
-import { invisibleChange } from "./invisible-change.ts";
+import { linesReordered } from "./lines-reordered.ts";
 
 /** Text was glued to the last message, and is gone from it now that it is no longer last. */
 function wasGlued(edit: Edit, evidence: Evidence): boolean {
   const [before, after] = [oldBlock(evidence, edit), newBlock(evidence, edit)];
   const onlyLost = () => spansOfEdit(evidence.alignment, edit).every((span) => !after.text.slice(...span.after).trim());
   // A result that loses most of its text, which turns up nowhere else, was pruned.
-  const wasPruned = before.kind === "result" && edit.kept < 0.5;
+  const wasPruned = before.kind === "result" && edit.kept < MOSTLY;
   return after.text.length < before.text.length && !wasPruned && (before.text.includes(after.text) || onlyLost());
 }
 
@@ -24,8 +24,9 @@ function wasAttached(edit: Edit, { parent, alignment, shortfall }: Evidence): bo
   );
   const travels = tokensOfBlock(parent.tokens, edit.before) * edit.kept > shortfall;
   // An app's server puts its breakpoint on whatever is last, which no marker cause can show.
-  const takesBreakpoint = parent.call.partial && Boolean(parent.usage?.write) && edit.kept > 0.5;
-  return nth(blocks, edit.before).kind !== "result" && (!edit.branch || staysBeside || travels || takesBreakpoint);
+  const takesBreakpoint = parent.call.partial && Boolean(parent.usage?.write) && edit.kept > MOSTLY;
+  const { kind, effect } = nth(blocks, edit.before);
+  return kind !== "result" && effect !== "passing" && (!edit.branch || staysBeside || travels || takesBreakpoint);
 }
 
 const known = new WeakMap<Edit[], Map<number | undefined, Edit>>();
@@ -44,11 +45,12 @@ const departures = ({ open }: Evidence) =>
 /** A block keeps its distance from the end while the history grows, as an author's note does. */
 function keepsItsDepth(edit: Edit, evidence: Evidence): boolean {
   const { before, after } = evidence.alignment;
-  if (edit.twin === undefined || edit.section !== "messages") return false;
+  if (edit.twin === undefined || edit.section === "tools") return false;
   const [from, to] = edit.type === "removed" ? [edit.before, edit.twin] : [edit.twin, edit.after];
   return (
     departures(evidence).size === 1 &&
     to > from &&
+    to >= after.systemEnd &&
     before.blocks.length - from === after.blocks.length - to &&
     !isFromModel(nth(before.blocks, from))
   );
@@ -57,7 +59,7 @@ function keepsItsDepth(edit: Edit, evidence: Evidence): boolean {
 export const movingInjection = contentCause({
   id: "moving-injection",
   remedies: ["move-to-end", "restore"],
-  givesWayTo: [invisibleChange],
+  givesWayTo: [linesReordered],
   seesBranches: true,
   claims(seen, evidence) {
     if (!seen.branch && keepsItsDepth(seen, evidence)) return true;
@@ -66,9 +68,12 @@ export const movingInjection = contentCause({
     if (!isInAnsweredTurn(evidence.alignment, edit)) return false;
     return edit.type === "edited" ? wasGlued(edit, evidence) : wasAttached(edit, evidence);
   },
+  details: () => ({ subject: "messages" }),
   describe: ([edit], evidence) => ({
     title: "Injected text moved",
-    what: "Text was placed with whichever message was last, and is gone from there on the next turn.",
+    what: keepsItsDepth(edit, evidence)
+      ? "A note is kept at a fixed distance from the end, so it moves on with every turn."
+      : "Text was placed with whichever message was last, and is gone from there on the next turn.",
     quote:
       edit.type === "removed"
         ? inQuotes(oldBlock(evidence, edit).text)

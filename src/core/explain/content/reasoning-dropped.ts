@@ -1,5 +1,5 @@
 import { textsOf } from "../../relate/compare/excerpt.ts";
-import { contentCause, differsOnlyIn, oldBlock } from "./content.ts";
+import { blockOfEdit, contentCause, differsOnlyIn } from "./content.ts";
 import { idsChanged } from "./ids-changed.ts";
 
 /** Open models think inside the answer, between tags. */
@@ -11,13 +11,16 @@ export const reasoningDropped = contentCause({
   id: "reasoning-dropped",
   givesWayTo: [idsChanged],
   claims: (edit, evidence) =>
-    (edit.type !== "added" && edit.twin === undefined && oldBlock(evidence, edit).kind === "reasoning") ||
+    (edit.twin === undefined && blockOfEdit(evidence, edit).kind === "reasoning") ||
     (textsOf(evidence.alignment, edit).some((text) => text.includes("[signature")) &&
       differsOnlyIn(evidence, edit, ({ type }) => type === "signature")) ||
     lostThinkTag(...textsOf(evidence.alignment, edit)),
-  describe: () => ({
+  describe: ([edit]) => ({
     title: "Reasoning dropped",
-    what: "Reasoning that was sent before is no longer replayed as it was.",
-    fix: "Replay every reasoning block and signature unchanged, or leave them out from the first time on.",
+    what:
+      edit.type === "added"
+        ? "Reasoning that the request before left out is replayed again."
+        : "Reasoning that was sent before is no longer replayed as it was.",
+    fix: "Replay every reasoning block and signature unchanged, in every request.",
   }),
 });

@@ -1,11 +1,13 @@
 import { sum } from "../../common/lists.ts";
 import { count } from "../../common/words.ts";
 import { isFromModel } from "../../read/prompt/block.ts";
-import { spansOfEdit } from "../../relate/compare/excerpt.ts";
+import { spansOfEdit, textsOf } from "../../relate/compare/excerpt.ts";
+import { losesOldText } from "../../relate/compare/similarity.ts";
 import { tokensBefore } from "../../relate/tokens.ts";
 import { contentCause } from "./content.ts";
 import { historyPruned } from "./history-pruned.ts";
 
+/** Characters. */
 const PARAGRAPH = 300;
 
 export const staticAfterDynamic = contentCause({
@@ -22,7 +24,12 @@ export const staticAfterDynamic = contentCause({
       edit.section === "messages" ||
       (edit.section === "system" &&
         sum(spansOfEdit(alignment, edit), ({ before: [from, to] }) => to - from) > PARAGRAPH);
-    return varies && sameTurn && turn.repeated - tokensBefore(turn, alignment, edit) > shortfall;
+    return (
+      varies &&
+      !(edit.section === "messages" && edit.type === "edited" && losesOldText(...textsOf(alignment, edit))) &&
+      sameTurn &&
+      turn.repeated - tokensBefore(turn, alignment, edit) > shortfall
+    );
   },
   describe: ([edit], { turn, alignment }) => ({
     title: "Fixed text after varying text",

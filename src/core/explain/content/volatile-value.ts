@@ -1,5 +1,5 @@
 import type { Edit } from "../../relate/compare/alignment.ts";
-import { isInHistory } from "../../relate/compare/alignment.ts";
+import { isInHistory, MOSTLY } from "../../relate/compare/alignment.ts";
 import { volatileKinds } from "../../relate/compare/excerpt.ts";
 import type { VolatileKind } from "../../relate/compare/volatile.ts";
 import { tokensBefore } from "../../relate/tokens.ts";
@@ -16,9 +16,6 @@ const WORDS: Record<VolatileKind, { noun: string; title: string }> = {
 
 const PLACES = { tools: "tools", system: "system prompt", messages: "history" };
 
-/** Past this share kept, a system prompt was edited and not written anew. */
-const MOSTLY_KEPT = 0.5;
-
 /** The span that names the fault: a clock if there is one. */
 function mainValue({ alignment }: Evidence, edit: Edit): { index: number; kind: VolatileKind } {
   const kinds = volatileKinds(alignment, edit);
@@ -34,7 +31,7 @@ export const volatileValue = contentCause({
     // Beside another edit to the same system prompt, only a plain clock is sure to be a fault of its own.
     return (
       kinds.length > 0 &&
-      (kinds.every(Boolean) || (edit.section === "system" && edit.kept > MOSTLY_KEPT && kinds.includes("time")))
+      (kinds.every(Boolean) || (edit.section === "system" && edit.kept > MOSTLY && kinds.includes("time")))
     );
   },
   details(edits, evidence) {

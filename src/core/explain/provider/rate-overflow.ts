@@ -7,11 +7,11 @@ const MINUTE = 60_000;
 /** Enough to know that the rate is far over any limit. */
 const MAX_COUNTED = 1000;
 
-/** Requests are routed by their key and the start of their prompt. */
+/** Requests are routed by their key, and without one by the start of their prompt. */
 const sharesRoute = ({ call: a, prompt: p }: Turn, { call: b, prompt: q }: Turn) =>
   a.host === b.host &&
   a.model === b.model &&
-  p.blocks[0]?.id === q.blocks[0]?.id &&
+  (a.settings.some(({ kind }) => kind === "routing") || p.blocks[0]?.id === q.blocks[0]?.id) &&
   !changedSettings(a.settings, b.settings).some(({ kind }) => kind === "routing");
 
 export const rateOverflow = defineCause({
@@ -31,7 +31,7 @@ export const rateOverflow = defineCause({
   },
   describe: ({ rate, limit }, { turn }) => ({
     title: "Too many requests for one key",
-    what: `${rate} requests in one minute shared this prefix and key, and above about ${limit} ${turn.call.rules.provider} sends some to machines without the entry.`,
+    what: `${rate} requests in one minute were routed alike, and above about ${limit} ${turn.call.rules.provider} sends some to machines without the entry.`,
     fix: `Spread the traffic over several prompt_cache_key values, with at most ${limit} requests a minute for each.`,
   }),
 });

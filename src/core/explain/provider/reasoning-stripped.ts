@@ -1,4 +1,5 @@
 import { nth } from "../../common/lists.ts";
+import { keepReasoningAdvice } from "../../providers/rules.ts";
 import { strippedReasoning } from "../../relate/repetition.ts";
 import { defineCause } from "../cause.ts";
 import { historyCleared } from "./history-cleared.ts";
@@ -21,6 +22,6 @@ export const reasoningStripped = defineCause({
   describe: (_, { turn }) => ({
     title: "Reasoning stripped",
     what: `On this model ${turn.call.rules.provider} strips earlier reasoning when a new user turn arrives, which changes the prompt although the request did not.`,
-    fix: "Use a model that keeps reasoning across turns, or accept one miss for each user turn.",
+    fix: keepReasoningAdvice(turn.call.rules),
   }),
 });

@@ -12,7 +12,7 @@ export const unexplained = defineCause({
     const cut = turn.prompt.body.flaw ?? parent.prompt.body.flaw;
     return {
       title: "Cause not visible",
-      what: `Nothing that was seen explains the miss, and ${cut ? "a body was captured only in part" : "the app's server finishes the prompt"}.`,
+      what: `No change to the part that was seen explains the miss, and ${cut ? "a body was captured only in part" : "the app's server adds the rest of the prompt"}.`,
       fix: cut
         ? "Capture whole bodies, then look again."
         : "Run coldbyte record in front of the provider to see the whole prompt.",

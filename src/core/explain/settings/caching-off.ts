@@ -5,15 +5,22 @@ export const cachingOff = defineCause({
   family: "setting",
   needs: "parent",
   remedies: ["keep-setting"],
-  find({ turn }) {
-    const { offSwitch } = turn.call.rules;
-    return offSwitch && turn.prompt.body.value(offSwitch) === false
-      ? { position: 0, subject: offSwitch, setting: { path: offSwitch, value: null, safe: true } }
+  find({ turn, parent }) {
+    const [path = "", off] = turn.call.rules.offSwitch ?? [];
+    const isOff = path && [turn, parent].some(({ prompt }) => prompt.body.value(path) === off);
+    return isOff
+      ? {
+          position: 0,
+          doubtful: turn.prompt.body.value(path) !== off,
+          subject: path,
+          off,
+          setting: { path, value: null, safe: true },
+        }
       : undefined;
   },
-  describe: ({ subject }) => ({
+  describe: ({ subject, off }) => ({
     title: "Caching turned off",
-    what: `The request sets ${subject} to false, so the server reads nothing from its cache.`,
+    what: `${subject} is set to ${off}, which turns the cache off.`,
     fix: `Leave ${subject} out.`,
   }),
 });

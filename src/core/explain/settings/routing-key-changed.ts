@@ -4,7 +4,9 @@ import { defineCause } from "../cause.ts";
 import { stillMatters } from "./setting.ts";
 
 const changedKey = (a: Turn, b: Turn) =>
-  changedSettings(a.call.settings, b.call.settings).find(({ kind }) => kind === "routing");
+  changedSettings(a.call.settings, b.call.settings)
+    .filter(({ kind }) => kind === "routing")
+    .sort((a, b) => Number(a.doubtful) - Number(b.doubtful))[0];
 
 export const routingKeyChanged = defineCause({
   id: "routing-key-changed",
@@ -18,15 +20,17 @@ export const routingKeyChanged = defineCause({
     // A read under a key that has never been used shows that the key did not keep the caches apart.
     return {
       position: 0,
-      doubtful: read > 0 && !turn.sent,
+      doubtful: changed.doubtful || (read > 0 && !turn.sent),
       subject: changed.name,
       setting: { path: changed.path, safe: true },
       changed,
     };
   },
-  describe: ({ changed: { name, from, to } }) => ({
+  describe: ({ changed: { name, from, to, doubtful } }, { turn }) => ({
     title: "Routing key changed",
-    what: `${name} ${from && to ? "changed" : to ? "was added" : "was left out"}, which sends the request to another cache.`,
-    fix: `Send one ${name} for all requests that share a prefix, such as one for each conversation.`,
+    what: `${name} ${from && to ? "changed" : to ? "was added" : "was left out"}, which ${doubtful ? "may send" : "sends"} the request to another cache.`,
+    fix: turn.continues
+      ? `Send the same ${name} for a whole conversation.`
+      : `Send one ${name} for all requests that share this prefix, unless their caches must be kept apart.`,
   }),
 });

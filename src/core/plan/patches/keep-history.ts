@@ -1,5 +1,7 @@
 import { count } from "../../common/words.ts";
+import { isInHistory } from "../../relate/compare/alignment.ts";
 import { isBound } from "../../relate/turn.ts";
+import type { Billed } from "../bill.ts";
 import type { Patcher } from "../patch.ts";
 import { editsOf } from "../patch.ts";
 
@@ -9,12 +11,15 @@ const GROWTH = [2, 1.5];
 /** Keeps what was trimmed or pruned, and pays to read it, until there is much of it to drop in one step. */
 export const keepHistory: Patcher = (problem) => {
   const { members, exampleIn } = problem;
-  if (members.some(({ turn }) => isBound(turn))) return [];
+  // History inside one text has no blocks to keep.
+  const isInOneText = ({ turn: { alignment } }: Billed) =>
+    alignment?.edits.some((edit) => edit.type === "edited" && undoes.has(edit) && !isInHistory(alignment, edit));
+  const undoes = editsOf(problem);
+  if (members.some((member) => isBound(member.turn) || isInOneText(member))) return [];
   const largest = members.reduce(
     (most, { turn }) => Math.max(most, turn.tokens.total, turn.parent?.tokens.total ?? 0),
     0,
   );
-  const undoes = editsOf(problem);
   const limits = GROWTH.map((growth) =>
     Math.max(largest, Math.min(roundNumber(largest * growth), exampleIn.turn.call.rules.roomFor)),
   );

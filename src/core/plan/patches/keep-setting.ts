@@ -1,17 +1,28 @@
 import { upstreamChanged } from "../../explain/settings/upstream-changed.ts";
-import { ACCOUNT } from "../../read/settings.ts";
 import { scopeOf } from "../../relate/prefixes.ts";
 import type { Turn } from "../../relate/turn.ts";
 import type { Draft } from "../../simulate/draft.ts";
 import type { Billed } from "../bill.ts";
 import type { Patcher } from "../patch.ts";
+import { turnsOf } from "../patch.ts";
 
 /** Gives a setting the value that it had before it changed, in the request at fault and in those that follow from it. */
 export const keepSetting: Patcher = ({ members, faults, example: { setting, cause } }, session) => {
-  if (!setting) return [];
+  // The fix lies in how the requests are routed, and they would then read what the simulator predicts.
+  if (!setting)
+    return [
+      {
+        safe: true,
+        outsideRequests: true,
+        rewrite: cause === upstreamChanged ? toParentsCache : undefined,
+        mends: turnsOf(members),
+      },
+    ];
   const { path, safe } = setting;
   const stated = ({ call }: Turn) => call.settings.find((one) => one.path === path);
   const faultIn = new Map(members.map(({ turn }, i) => [turn, faults[i]]));
+  const largest = () => Math.max(...session.flatMap(({ turn }) => Number(turn.prompt.body.value(path)) || []));
+  const fixed = setting.largest ? largest() : undefined;
   /** For each request that changes, the one whose value it takes and the value. */
   const changes = new Map<Turn | null, { from: Turn; value: unknown }>();
   for (const { turn } of session) {
@@ -20,15 +31,16 @@ export const keepSetting: Patcher = ({ members, faults, example: { setting, caus
     const inherited = changes.get(parent);
     if (!parent || !(wanted || (inherited && stated(turn)?.value === stated(parent)?.value))) continue;
     const value =
-      wanted?.value !== undefined
+      fixed ??
+      (wanted?.value !== undefined
         ? wanted.value
         : path.startsWith("header:")
           ? stated(parent)?.value
-          : parent.prompt.body.value(path);
+          : parent.prompt.body.value(path));
     changes.set(turn, inherited ?? { from: parent, value });
   }
   // A value that no request had must be there from the start of the conversation.
-  if (setting.value !== undefined)
+  if ((fixed ?? setting.value) !== undefined)
     for (const [turn, change] of [...changes])
       for (let earlier = turn; earlier?.continues && !changes.has(earlier.parent); earlier = earlier.parent)
         changes.set(earlier.parent, change);
@@ -52,8 +64,13 @@ export const keepSetting: Patcher = ({ members, faults, example: { setting, caus
     {
       safe,
       rewrite,
-      outsideRequests: path === ACCOUNT,
+
       mends: new Set(members.filter((member) => !isSimulated(member)).map(({ turn }) => turn)),
     },
   ];
 };
+
+const toParentsCache = (draft: Draft, parent: Draft | undefined): Draft =>
+  parent && draft.turn.continues && parent.turn.call.model === draft.turn.call.model
+    ? { ...draft, scope: { ...draft.scope, cache: parent.scope.cache } }
+    : draft;

@@ -2,21 +2,25 @@ import type { Turn } from "../../relate/turn.ts";
 import type { Draft, Item } from "../../simulate/draft.ts";
 import { draftOf, sectionsOf, withSections } from "../../simulate/draft.ts";
 import type { Patcher } from "../patch.ts";
+import { forAgents, turnsOf } from "../patch.ts";
 
 const byName = (a: Item, b: Item) => ((a.block.name ?? "") < (b.block.name ?? "") ? -1 : 1);
 
-export const sortTools: Patcher = ({ members }) => {
-  const agents = new Set(members.map(({ turn }) => turn.agent));
-  const rewrite = (draft: Draft) => {
-    const [tools, ...rest] = sectionsOf(draft);
-    return agents.has(draft.turn.agent) ? withSections(draft, [tools.sort(byName), ...rest]) : draft;
-  };
-  return [{ safe: true, rewrite }];
-};
+export const sortTools: Patcher = (problem) => [
+  {
+    safe: true,
+    rewrite: forAgents(problem, (draft) =>
+      withSections(
+        draft,
+        sectionsOf(draft).map((items, i) => (i ? items : items.sort(byName))),
+      ),
+    ),
+  },
+];
 
 /** Every request that is related to one at fault gets all the tools that any of them has, as each was first defined. */
 export const keepTools: Patcher = ({ members }, session) => {
-  const atFault = new Set(members.map(({ turn }) => turn));
+  const atFault = turnsOf(members);
   const toolsOf = new Map<Turn | null, Map<string | null, Item>>();
   const changing = new Set<Map<string | null, Item>>();
   for (const { turn } of session) {

@@ -22,6 +22,7 @@ export const newerModel = (model: string): ModelPrice | null =>
 const MULTIPLES: [model: RegExp, host: RegExp, multiples: Partial<Record<"read" | "write" | "longWrite", number>>][] = [
   [/claude/, /./, { read: 0.1, write: 1.25, longWrite: 2 }],
   [GPT_WITH_BREAKPOINTS, /./, { read: 0.1, write: 1.25, longWrite: 2.5 }],
+  [/qwen/, /dashscope|aliyuncs|openrouter/, { write: 1.25 }],
   [/kimi-k3/, /moonshot|kimi/, { write: 1, longWrite: 2 }],
   [/./, /^api\.mistral\.ai$/, { read: 0.1 }],
   [/./, /^api\.groq\.com$/, { read: 0.5 }],
@@ -33,7 +34,21 @@ const FAST: [model: RegExp, multiple: number][] = [
   [/claude-opus-(4-8|5-5|5)(?!-\d(?!\d))/, 2],
 ];
 
+/** Service tiers that the data lacks, as a multiple of every rate. Null: no one figure is published. */
+const TIERS: [model: RegExp, tier: RegExp, multiple: number | null][] = [
+  [/gpt-/, /^ultrafast$/, 6],
+  [/gemini/, /flex$/i, 0.5],
+  [/gemini/, /priority$/i, null],
+];
+
+/** The data matches these to a text model, whose price is not theirs. */
+const UNPRICED = /gemini-3-\d-flash-tts/;
+
 const REGIONAL = 1.1;
+const REGIONAL_HOSTS: [host: RegExp, model: RegExp][] = [
+  [/-aiplatform|aiplatform\.\w+\.rep/, /claude-[a-z]+-(4-[5-9]|[5-9])/],
+  [/^\w+\.api\.openai\.com$/, /gpt-(5-[4-9]|[6-9])/],
+];
 
 /** Dollars per million tokens for each hour that a Gemini explicit cache is kept. The first match counts. */
 const STORAGE: [model: RegExp, usd: number, until?: string][] = [
@@ -47,10 +62,11 @@ export function corrected(rates: Rates, model: string, { host, reply }: Priced):
   const multiples = MULTIPLES.find(([models, hosts]) => models.test(name) && hosts.test(host))?.[2] ?? {};
   const speed = reply.speed === "fast" ? FAST.find(([models]) => models.test(name))?.[1] : 1;
   if (speed === undefined) return null;
+  const tier = TIERS.find(([models, tiers]) => models.test(name) && tiers.test(reply.serviceTier ?? ""))?.[2];
+  if (tier === null || UNPRICED.test(name)) return null;
   const pinned =
-    reply.region === "us" ||
-    (/-aiplatform|aiplatform\.\w+\.rep/.test(host) && /claude-[a-z]+-(4-[5-9]|[5-9])/.test(name));
-  const factor = speed * (pinned ? REGIONAL : 1);
+    reply.region === "us" || REGIONAL_HOSTS.some(([hosts, models]) => hosts.test(host) && models.test(name));
+  const factor = speed * (tier ?? 1) * (pinned ? REGIONAL : 1);
   const filled = (kind: keyof typeof multiples) => {
     const rate = rates[kind] ?? (multiples[kind] === undefined ? undefined : multiples[kind] * rates.input);
     return rate === undefined ? undefined : rate * factor;

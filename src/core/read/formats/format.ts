@@ -20,6 +20,8 @@ export interface Format {
   /** Whether the body has this format's shape, on whatever path. */
   recognises(request: Request): boolean;
   layout: Layout;
+  /** The body holds the prompt as the model gets it, even when an app passes it on. */
+  isFinal?: boolean;
   /** History that the provider holds, which the body names instead of repeating. */
   continues?(body: Body): Continuation | undefined;
 }
@@ -47,7 +49,11 @@ export interface Reply {
   /** The provider cleared old content from the history before it answered. */
   clearedHistory?: boolean;
   /** Passes by another model, which are billed and are not in `usage`. */
-  advisors?: { model: string; usage: Counts }[];
+  otherPasses?: { role: "Advisor" | "Fallback"; model: string; usage: Counts }[];
+  /** What is paid for, where that is not `usage`. */
+  billed?: Counts | null;
+  /** A background response that has yet to be fetched. */
+  queued?: boolean;
   webSearches?: number;
   costUsd?: number;
   serviceTier?: string;

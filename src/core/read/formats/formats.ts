@@ -1,7 +1,10 @@
 import type { Headers } from "../../contract/exchange.ts";
+import { agUi, readAgUiReply } from "./ag-ui.ts";
 import { aiSdkChat, readAiSdkReply } from "./ai-sdk.ts";
 import { anthropic, readAnthropicReply } from "./anthropic.ts";
 import { bedrockConverse, readConverseReply } from "./bedrock-converse.ts";
+import { cohereChat, readCohereReply } from "./cohere.ts";
+import { readCompletionReply, textCompletion } from "./completion.ts";
 import { type Event, objectsOf } from "./events.ts";
 import type { Format, Reply, ReplyReader, Request } from "./format.ts";
 import { gemini, readGeminiReply } from "./gemini.ts";
@@ -17,11 +20,14 @@ export const FORMATS: Format[] = [
   geminiInteractions,
   openaiResponses,
   bedrockConverse,
+  agUi,
   aiSdkChat,
+  cohereChat,
   anthropic,
   ollamaChat,
   ollamaGenerate,
   openaiChat,
+  textCompletion,
 ];
 
 const REPLY_READERS: [api: string, read: ReplyReader][] = [
@@ -33,20 +39,34 @@ const REPLY_READERS: [api: string, read: ReplyReader][] = [
   [bedrockConverse.api, readConverseReply],
   [ollamaChat.api, readOllamaReply],
   [aiSdkChat.api, readAiSdkReply],
+  [agUi.api, readAgUiReply],
+  [cohereChat.api, readCohereReply],
+  [textCompletion.api, readCompletionReply],
   ["lobechat", readLobeChatReply],
 ];
 
 const NOT_INFERENCE =
-  /(count_?tokens|count-tokens|input_tokens|embeddings?|embed(Content)?s?|moderations|rerank|tokenize(r\/[\w-]+)?|apply-template|batches|files|uploads|(audio|images)\/\w+|videos|threads(\/runs)?)$/i;
-/** Apps whose calls are known to be inference, in protocols that are not read. */
-const OTHER_PROTOCOLS =
-  /aix\.chatGenerateContent|\/api\/agents\/chat\/(?!abort)|\/ai\/language-model$|\/v1\/completions$/;
+  /(count_?tokens|count-tokens|input_tokens|embeddings?|embed(Content)?s?|moderations|rerank|tokenize(r\/[\w-]+)?|apply-template|files|uploads|(audio|images)\/\w+|videos|threads(\/runs)?)$/i;
+/** Calls that are known to be inference, in protocols that are not read. */
+const OTHER_PROTOCOLS: [path: RegExp, name: string][] = [
+  [/aix\.chatGenerateContent/, "big-AGI's own protocol"],
+  [/\/api\/agents\/chat\/(?!abort)/, "LibreChat's own protocol"],
+  [/\/ai\/language-model$/, "the AI Gateway's own protocol"],
+  [/\/v1\/(messages\/)?batch(es|\/jobs)$|:batchGenerateContent$/, "a batch API"],
+  [/\/v1\/realtime(\/calls)?$|BidiGenerateContent/, "a realtime API"],
+  [/\/v1\/decisions$/, "OpenAI's decisions API"],
+  [/\/services\/aigc\/(text|multimodal)-generation\/generation$/, "DashScope's native API"],
+];
+
+export const otherProtocol = (path: string): string | undefined =>
+  OTHER_PROTOCOLS.find(([pattern]) => pattern.test(path))?.[1];
 
 export const isNotInference = (path: string): boolean => NOT_INFERENCE.test(path);
 
 export const formatOfPath = (path: string): Format | undefined => FORMATS.find((format) => format.path?.test(path));
 
-export const hasCallPath = (path: string): boolean => formatOfPath(path) !== undefined || OTHER_PROTOCOLS.test(path);
+export const hasCallPath = (path: string): boolean =>
+  formatOfPath(path) !== undefined || otherProtocol(path) !== undefined;
 
 /** A provider's own path settles it when the body fits; otherwise the shape alone decides. */
 export function formatOf(request: Request): Format | undefined {
@@ -58,10 +78,10 @@ export function formatOf(request: Request): Format | undefined {
 export function looksLikeCall(request: Request): boolean {
   const { path, body } = request;
   if (isNotInference(path)) return false;
-  if (formatOf(request) || OTHER_PROTOCOLS.test(path)) return true;
+  if (formatOf(request) || otherProtocol(path)) return true;
   // Paths such as /v1/messages serve other things too, which a whole body with no model gives away.
   return body.has("model")
-    ? hasCallPath(path) || body.has("messages", "contents")
+    ? hasCallPath(path) || body.has("messages", "contents") || (body.has("inputs") && path.endsWith("/conversations"))
     : hasCallPath(path) && body.flaw !== null;
 }
 
@@ -69,22 +89,27 @@ export interface DecodedReply extends Reply {
   /** The format that the response was in. */
   api?: string;
   error?: string;
+  /** It resembles a format and breaks its rules. */
+  isMisshapen?: boolean;
 }
 
 const TEXT_FIELDS = ["id", "model", "serviceTier", "speed", "region", "upstream", "diagnosis"] as const;
 
 export function decodeReply(events: Event[], headers: Headers): DecodedReply {
+  let isMisshapen = false;
   for (const [api, read] of REPLY_READERS) {
     try {
       const reply = read(events, headers);
       if (!reply) continue;
       for (const field of TEXT_FIELDS) if (typeof reply[field] !== "string") reply[field] = undefined;
       return { ...reply, api, error: errorOf(events.filter(({ name, data }) => isError(name, data))) };
-    } catch {
-      // The response only resembled this format.
+    } catch (error) {
+      // A value of the wrong type: the response only resembles this format.
+      if (!(error instanceof TypeError)) throw error;
+      isMisshapen = true;
     }
   }
-  return { answer: "", finished: true, usage: null, error: errorOf(events) };
+  return { answer: "", finished: true, usage: null, isMisshapen, error: errorOf(events) };
 }
 
 interface ErrorWire {

@@ -18,6 +18,9 @@ export const openaiChat: Format = {
 
 interface Usage extends NonNullable<GatewayWire["usage"]> {
   prompt_tokens?: Sent;
+  /** A gateway may pass Claude's usage on as it is. */
+  input_tokens?: Sent;
+  output_tokens?: Sent;
   completion_tokens?: Sent;
   total_tokens?: Sent;
   completion_tokens_details?: { reasoning_tokens?: Sent };
@@ -50,7 +53,14 @@ interface Wire extends GatewayWire {
   id?: string;
   model?: string;
   service_tier?: string;
-  choices?: { index?: number; message?: Message; delta?: Message; finish_reason?: string; usage?: Usage }[];
+  choices?: {
+    index?: number;
+    text?: string;
+    message?: Message;
+    delta?: Message;
+    finish_reason?: string;
+    usage?: Usage;
+  }[];
   usage?: Usage;
   x_groq?: { usage?: Usage };
   /** llama.cpp. */
@@ -65,7 +75,7 @@ export const readChatReply: ReplyReader = (events, headers) => {
   // Some servers repeat running totals, so only the last counts.
   const usage = wire.map((chunk) => chunk.usage ?? chunk.x_groq?.usage ?? chunk.choices?.[0]?.usage).findLast(Boolean);
   const timings = wire.findLast((chunk) => chunk.timings)?.timings;
-  const counts = usage ? countsOf(usage, headers) : null;
+  const counts = usage ? chatCounts(usage, headers) : null;
   const timed = exclusiveCounts({ input: timings?.prompt_n, read: timings?.cache_n, output: timings?.predicted_n });
   const last = wire.findLast(({ model }) => model);
   return {
@@ -73,7 +83,7 @@ export const readChatReply: ReplyReader = (events, headers) => {
     model: last?.model,
     serviceTier: last?.service_tier,
     engine: timed ? "llama.cpp" : undefined,
-    answer: messages.map(textOf).join(""),
+    answer: [...messages.map(textOf), ...choices.map(({ text }) => text ?? "")].join(""),
     finished: choices.some((choice) => choice.finish_reason || choice.message),
     usage: counts?.cacheReported ? counts : (timed ?? counts),
     ...gatewayFacts(wire, headers, messages.findLast((message) => message.provider_metadata)?.provider_metadata),
@@ -86,22 +96,32 @@ function textOf({ content, reasoning_content: thought, reasoning, tool_calls: ca
   return (thought ?? reasoning ?? "") + said + called.join("");
 }
 
-function countsOf(usage: Usage, headers: Headers) {
+export function chatCounts(usage: Usage, headers: Headers) {
   const details = usage.prompt_tokens_details;
   const completion = orZero(usage.completion_tokens);
   const reasoning = orZero(usage.completion_tokens_details?.reasoning_tokens);
   // xAI counts reasoning apart from the completion, which only the total shows.
   const apart = usage.total_tokens === orZero(usage.prompt_tokens) + completion + reasoning;
-  return inclusiveCounts({
-    input: usage.prompt_tokens,
-    output: apart ? completion + reasoning : usage.completion_tokens,
-    read:
-      details?.cached_tokens ??
-      usage.cached_tokens ??
-      usage.prompt_cache_hit_tokens ??
-      usage.num_cached_tokens ??
-      usage.cache_read_input_tokens,
+  const reads = [
+    details?.cached_tokens,
+    usage.cached_tokens,
+    usage.prompt_cache_hit_tokens,
+    usage.num_cached_tokens,
+    usage.cache_read_input_tokens,
+  ];
+  const counts = {
+    input: usage.prompt_tokens ?? usage.input_tokens,
+    output: apart ? completion + reasoning : (usage.completion_tokens ?? usage.output_tokens),
+    read: reads.find(Boolean) ?? reads.find((read) => read != null),
     write: details?.cache_write_tokens ?? details?.cache_creation_input_tokens ?? usage.cache_creation_input_tokens,
     longWrite: Number.parseInt(headers["msh-usage-cache-write-tokens-1h"] ?? "", 10),
+  };
+  // Translated from Claude's format, the input may still leave out the write, or both counts. Then it is too small to hold them.
+  const [input, read, write] = [counts.input, counts.read, counts.write].map(orZero) as [number, number, number];
+  const isTranslated = usage.cache_read_input_tokens != null || usage.cache_creation_input_tokens != null;
+  if (!isTranslated || (usage.prompt_tokens != null && input >= read + write)) return inclusiveCounts(counts);
+  return exclusiveCounts({
+    ...counts,
+    input: usage.prompt_tokens != null && input >= read ? input - read : counts.input,
   });
 }

@@ -1,16 +1,29 @@
-import { child, stringAt } from "../../common/json/tree.ts";
-import { type Reader, readMessage, readPart, readSystem, readTool } from "../prompt/readers.ts";
+import { child, elements, stringAt } from "../../common/json/tree.ts";
+import { blockOf } from "../prompt/block.ts";
+import { type Reader, readMessage, readPart, readSystem } from "../prompt/readers.ts";
 import { objectsOf } from "./events.ts";
 import { callText, type Format, type ReplyReader } from "./format.ts";
 import { type GatewayWire, gatewayFacts } from "./gateways.ts";
 import { inclusiveCounts, type Sent } from "./usage.ts";
 
+/** The name and description of a deferred tool stand in the prefix from the start. */
+const readResponsesTool: Reader = (node) =>
+  blockOf(node, "tool", "tools", "", child(node, "defer_loading")?.value === true ? /^parameters$/ : undefined);
+
+/** Items with no role that the app writes, and not the model. */
+const FROM_APP = /^(agent_message|configuration_update|compaction_trigger)$/;
+
 /** An item's own id and status are bookkeeping, unless the id is all that names its content. */
 const readItem: Reader = (node) => {
   const type = stringAt(node, "type") ?? "message";
+  if (type === "additional_tools") return elements(child(node, "tools")).flatMap(readResponsesTool);
   if (type === "message" || child(node, "role")) return readMessage(node);
   const namedById = type === "item_reference" || (type === "reasoning" && !child(node, "encrypted_content"));
-  return readPart(node, /output$/.test(type) ? "tool" : "assistant", namedById ? /^status$/ : /^(id|status)$/);
+  return readPart(
+    node,
+    /output$/.test(type) ? "tool" : FROM_APP.test(type) ? "developer" : "assistant",
+    namedById ? /^(status|internal_.*)$/ : /^(id|status|internal_.*)$/,
+  );
 };
 
 export const openaiResponses: Format = {
@@ -25,7 +38,7 @@ export const openaiResponses: Format = {
         body.has("previous_response_id", "max_output_tokens", "instructions", "tools", "stream") &&
         !body.has("voice"))),
   layout: {
-    tools: { keys: ["tools"], read: readTool },
+    tools: { keys: ["tools"], read: readResponsesTool },
     system: { keys: ["instructions"], read: readSystem },
     messages: { keys: ["input"], read: readItem },
   },
@@ -50,6 +63,7 @@ interface Item {
 
 interface Response extends GatewayWire {
   object?: string;
+  status?: string;
   id?: string;
   model?: string;
   service_tier?: string;
@@ -74,6 +88,9 @@ interface Wire extends Response {
   delta?: string;
 }
 
+/** The id of the response that a path fetches, as a background response is. */
+export const fetchedResponseId = (path: string): string | undefined => /\/responses\/(resp_[^/]+)$/.exec(path)?.[1];
+
 const SERVER_CALL = /^(web_search|file_search|code_interpreter|image_generation|mcp|x_search)_call$/;
 
 export const readResponsesReply: ReplyReader = (events, headers) => {
@@ -92,6 +109,7 @@ export const readResponsesReply: ReplyReader = (events, headers) => {
     id: response.id,
     model: response.model,
     serviceTier: response.service_tier,
+    queued: !usage && /^(queued|in_progress)$/.test(response.status ?? ""),
     answer: (response.output?.length ? items.map(textOf) : streamed).join(""),
     finished: wire.some(({ type }) => !type || /^response\.(completed|incomplete|failed)$/.test(type)),
     usage: inclusiveCounts({

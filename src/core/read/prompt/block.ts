@@ -19,6 +19,8 @@ export interface Block {
   /** Bytes of text, with media counted as the text that would take as many tokens. */
   weight: number;
   hasMedia: boolean;
+  /** `compaction` stands for all the history before it. A `passing` message is hidden once the user has spoken again. `cited` turns citations on. */
+  effect?: "compaction" | "passing" | "cited";
   /** The tool-call ids in it. */
   callIds: string[];
   /** A JSON Pointer from the start of its piece of the body. */
@@ -69,6 +71,12 @@ export function blockOf(node: Node, kind: Block["kind"], role: string, field?: s
     bytes,
     weight: bytes + hidden + FRAME_WEIGHT,
     hasMedia,
+    effect:
+      stringAt(node, "type") === "compaction"
+        ? "compaction"
+        : child(node, "citations", "enabled")?.value === true
+          ? "cited"
+          : undefined,
     callIds: leaves.flatMap((leaf) => (leaf.type === "id" ? leaf.text : [])),
     path: pointer(getNodePath(node)),
     spelling: () => ({ leaves, node }),

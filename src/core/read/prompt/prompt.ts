@@ -1,5 +1,5 @@
 import { parseStrict } from "../../common/json/tree.ts";
-import { getOrAdd, nth } from "../../common/lists.ts";
+import { getOrAdd, nth, range } from "../../common/lists.ts";
 import type { BlockView } from "../../contract/views.ts";
 import type { Body, Piece } from "../body/body.ts";
 import { type Block, isFromModel, isFromUser, type Part, type Spelling } from "./block.ts";
@@ -8,8 +8,8 @@ import type { Reader } from "./readers.ts";
 export type Section = BlockView["section"];
 export const SECTIONS: Section[] = ["tools", "system", "messages"];
 
-/** Where a format keeps each section: the keys that may hold it, and how to read one piece of it. */
-export type Layout = Partial<Record<Section, { keys: string[]; read: Reader }>>;
+/** Where a format keeps each section: the keys that may hold it, any key that holds its end, and how to read one piece. */
+export type Layout = Partial<Record<Section, { keys: string[]; lastKey?: string; read: Reader }>>;
 
 /** A breakpoint after the first `end` blocks. */
 export interface Marker {
@@ -88,26 +88,57 @@ export function readPrompt(body: Body, layout: Layout, unreadStart?: RegExp): Pr
 
   function readSection(section: Section): number {
     const source = layout[section];
-    const member = source && body.member(...source.keys);
-    if (!source || !member) return blocks.length;
-    for (let piece = member.first; piece < member.end; piece++) {
-      for (const part of partsOf(nth(body.pieces, piece), source.read)) {
-        if (part.kind === "mark") markers.push({ end: blocks.length, ttl: part.ttl });
-        else if (piece > member.first || part.role !== "system" || !unreadStart?.test(part.text)) {
-          blocks.push(part);
-          pieceOf.push(piece);
+    const members = source ? [body.member(...source.keys), body.member(source.lastKey ?? "")] : [];
+    for (const member of members)
+      for (let piece = member?.first ?? 0; source && member && piece < member.end; piece++) {
+        for (const part of partsOf(nth(body.pieces, piece), source.read)) {
+          if (part.kind === "mark") markers.push({ end: blocks.length, ttl: part.ttl });
+          else if (piece > member.first || part.role !== "system" || !unreadStart?.test(part.text)) {
+            blocks.push(part);
+            pieceOf.push(piece);
+          }
         }
       }
-    }
     return blocks.length;
   }
 
-  const toolsEnd = readSection("tools");
+  let toolsEnd = readSection("tools");
   let systemEnd = readSection("system");
   readSection("messages");
-  while (blocks[systemEnd]?.role === "system" || blocks[systemEnd]?.role === "developer") systemEnd++;
+  // Tools and instructions may open the history instead.
+  if (toolsEnd === systemEnd) while (blocks[toolsEnd]?.kind === "tool") toolsEnd++;
+  while (/^(system|developer|tools)$/.test(blocks[systemEnd]?.role ?? "")) systemEnd++;
   // A session keeps these lists for every request, so they get no room to grow.
-  return { body, layout, blocks: blocks.slice(), pieceOf: new Int32Array(pieceOf), toolsEnd, systemEnd, markers };
+  return withoutHidden({
+    body,
+    layout,
+    blocks: blocks.slice(),
+    pieceOf: new Int32Array(pieceOf),
+    toolsEnd,
+    systemEnd,
+    markers,
+  });
+}
+
+/** Leaves out what is sent and no longer shown to the model. */
+function withoutHidden(prompt: Prompt): Prompt {
+  const { blocks, body, systemEnd } = prompt;
+  if (!blocks.some(({ effect }) => effect)) return prompt;
+  const lastUser = blocks.findLastIndex(({ role }) => role === "user");
+  const compaction = body.has("context_management")
+    ? blocks.findLastIndex(({ effect }) => effect === "compaction")
+    : -1;
+  const isShown = (i: number) =>
+    i < systemEnd || (i >= compaction && (blocks[i]?.effect !== "passing" || i > lastUser));
+  const shown = range(0, blocks.length).filter(isShown);
+  return {
+    ...prompt,
+    blocks: shown.map((i) => nth(blocks, i)),
+    pieceOf: prompt.pieceOf.filter((_, i) => isShown(i)),
+    markers: prompt.markers.flatMap((marker) =>
+      isShown(marker.end - 1) ? { ...marker, end: shown.indexOf(marker.end - 1) + 1 } : [],
+    ),
+  };
 }
 
 /** The prompt with blocks that the provider holds put in at the start of a section, or at `at` within it. */

@@ -31,12 +31,17 @@ export function readMessage(node: Node, fallbackRole = "user"): Part[] {
 
   const each = (field: string, kind: Block["kind"]) =>
     elements(child(node, field)).flatMap((item) => blockOf(item, kind, role, field));
+  if (stringAt(node, "clear_at") === "next_user_message")
+    return elements(child(node, "content"))
+      .flatMap((part) => readPart(part, role))
+      .map((part) => (part.kind === "mark" ? part : { ...part, effect: "passing" }));
   return [
     ...each("name", "other"),
     ...REASONING_FIELDS.flatMap((field) => each(field, "reasoning")),
     ...elements(child(node, "parts") ?? child(node, "content")).flatMap((part) => readPart(part, role)),
     ...each("images", "media"),
     ...each("tool_calls", "call"),
+    ...each("toolCalls", "call"),
     ...each("function_call", "call"),
     ...markOf(child(node, "cache_control")),
   ];

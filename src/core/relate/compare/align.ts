@@ -12,6 +12,7 @@ export function align(before: Prompt, after: Prompt): Alignment {
   const source = new Int32Array(after.blocks.length).fill(-1);
   const alignment: Alignment = { before, after, source, edits: [], turns: [turnsOf(before), turnsOf(after)] };
   for (const section of SECTIONS) alignSection(alignment, section);
+  pairAcrossSections(alignment);
 
   const isAppended = ({ type, before: place, twin }: Edit) =>
     type === "added" && place === before.blocks.length && (twin === undefined || twin >= alignment.turns[0].last);
@@ -19,6 +20,23 @@ export function align(before: Prompt, after: Prompt): Alignment {
   markBranch(alignment);
   markTravellingText(alignment);
   return alignment;
+}
+
+/** A system message that stood at the start, and now stands among the turns, has moved. */
+function pairAcrossSections({ before, after, edits, source }: Alignment): void {
+  const left = edits.filter(
+    ({ type, section, twin }) => type === "removed" && section === "system" && twin === undefined,
+  );
+  for (const edit of left) {
+    const { id } = nth(before.blocks, edit.before);
+    const arrival = edits.find(
+      (other) => other.type === "added" && other.twin === undefined && after.blocks[other.after]?.id === id,
+    );
+    if (!arrival) continue;
+    Object.assign(edit, { twin: arrival.after, kept: 1 });
+    arrival.twin = edit.before;
+    source[arrival.after] = edit.before;
+  }
 }
 
 function alignSection(alignment: Alignment, section: Section): void {

@@ -1,3 +1,5 @@
+import { nth } from "../../common/lists.ts";
+import { commonPrefix, commonSuffix } from "../../common/text.ts";
 import type { Prompt, Section } from "../../read/prompt/prompt.ts";
 
 /** One difference between two prompts. On the side that lacks the block, the index is the place where it would stand. */
@@ -32,6 +34,9 @@ interface Turns {
   question: [start: number, end: number];
 }
 
+/** With more than this share kept, a block was edited and not written anew. */
+export const MOSTLY = 0.5;
+
 /** A block or a text lighter than this can come again by chance. */
 export const TINY_WEIGHT = 64;
 
@@ -45,3 +50,17 @@ export function isInAnsweredTurn({ turns: [then, now] }: Alignment, edit: Edit):
 /** Whether the edit is in a message that the model has answered. */
 export const isInHistory = ({ turns: [, now] }: Alignment, edit: Edit): boolean =>
   edit.section === "messages" && edit.after < now.last;
+
+/** Whether the parent's last text has only grown, which a cache without breakpoints reads as far as it went. */
+export function onlyGrows({ before, after }: Alignment, edit: Edit): boolean {
+  if (edit.type !== "edited" || edit.before !== before.blocks.length - 1) return false;
+  const [was, now] = [nth(before.blocks, edit.before), nth(after.blocks, edit.after)];
+  return was.role === now.role && commonPrefix(was.text, now.text) === was.text.length;
+}
+
+/** Whether an edited block is the start or the end of what it was. */
+export function isShortened({ before, after }: Alignment, edit: Edit): boolean {
+  if (edit.type !== "edited") return false;
+  const [was, now] = [nth(before.blocks, edit.before).text, nth(after.blocks, edit.after).text];
+  return now.length < was.length && (commonPrefix(was, now) === now.length || commonSuffix(was, now, 0) === now.length);
+}

@@ -1,10 +1,13 @@
 import { nth, sum } from "../../common/lists.ts";
 import { isFromModel } from "../../read/prompt/block.ts";
-import { type Alignment, type Edit, isInAnsweredTurn, TINY_WEIGHT } from "./alignment.ts";
+import { type Alignment, type Edit, isInAnsweredTurn, MOSTLY, TINY_WEIGHT } from "./alignment.ts";
 import { sharedLength } from "./similarity.ts";
 
 /** Less than this in common after a departure is chance, as with "Thanks" or a stock question. */
 const CHANCE_WEIGHT = 200;
+
+/** Injected text is one of the last few blocks of a turn. */
+const MOST_TRAVELLING = 8;
 
 /** The branch is the longest tail of edits behind which no more than chance is repeated. */
 export function markBranch(alignment: Alignment): void {
@@ -22,7 +25,8 @@ export function markBranch(alignment: Alignment): void {
     const followed = repeated > 0;
     if (edit.type === "edited" || !isInAnsweredTurn(alignment, edit))
       repeated += edit.kept * nth(before.blocks, edit.before).weight;
-    const isHistory = edit.type === "edited" && edit.kept > 0.5 && after.blocks.slice(edit.after + 1).some(isFromModel);
+    const isHistory =
+      edit.type === "edited" && edit.kept > MOSTLY && after.blocks.slice(edit.after + 1).some(isFromModel);
     if (repeated >= CHANCE_WEIGHT || isHistory || isGluedTo(alignment, edit)) break;
     if (!followed || replacing.has(edit.gap)) first = i;
   }
@@ -41,10 +45,15 @@ export function markTravellingText(alignment: Alignment): void {
     edits,
     turns: [then, now],
   } = alignment;
-  for (const edit of edits.filter((edit) => edit.kept < 1 && isInAnsweredTurn(alignment, edit)).slice(-8)) {
+  for (const edit of edits
+    .filter((edit) => edit.kept < 1 && isInAnsweredTurn(alignment, edit))
+    .slice(-MOST_TRAVELLING)) {
     const block = nth(before.blocks, edit.before);
+    if (block.effect === "passing") continue;
     const travelled = sum(
-      edit.before < then.last ? after.blocks.slice(...now.question).slice(-8) : after.blocks.slice(now.last).slice(-8),
+      edit.before < then.last
+        ? after.blocks.slice(...now.question).slice(-MOST_TRAVELLING)
+        : after.blocks.slice(now.last).slice(-MOST_TRAVELLING),
       (other) => sharedLength(block, other),
     );
     if (travelled >= TINY_WEIGHT) edit.kept = Math.min(1, edit.kept + travelled / block.text.length);

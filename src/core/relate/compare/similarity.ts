@@ -40,3 +40,15 @@ export function sharedLength(a: Block, b: Block): number {
   for (const [grain, length] of grainsOf(short)) shared += Math.min(length, others.get(grain) ?? 0);
   return Math.max(ends, shared);
 }
+
+/** A passage this long is not found again by chance. */
+const PASSAGE = 200;
+
+/** Whether one text that holds the whole history lost a passage, kept all after it, and grew at its end. */
+export function losesOldText(before: string, after: string): boolean {
+  const start = commonPrefix(before, after);
+  const end = before.length - commonSuffix(before, after, start);
+  const found = end - start > 2 * PASSAGE ? after.indexOf(before.slice(end - PASSAGE, end), start) : -1;
+  const kept = found + PASSAGE - start;
+  return found >= 0 && kept < end - start && after.slice(start, start + kept) === before.slice(end - kept, end);
+}

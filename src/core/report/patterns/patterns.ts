@@ -1,5 +1,6 @@
 import { cachingLostMoney } from "./caching-lost-money.ts";
 import { compactionCost } from "./compaction-cost.ts";
+import { hiddenPrompt } from "./hidden-prompt.ts";
 import { lowHitRate } from "./low-hit-rate.ts";
 import type { Pattern } from "./pattern.ts";
 import { staticBoundary } from "./static-boundary.ts";
@@ -13,4 +14,5 @@ export const PATTERNS: Pattern[] = [
   compactionCost,
   staticBoundary,
   lowHitRate,
+  hiddenPrompt,
 ];
