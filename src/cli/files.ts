@@ -1,8 +1,10 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { InputError } from "../capture/input-error.ts";
 import { percent } from "../core/common/words.ts";
 import { type CustomPrices, checkPrices } from "../core/contract/prices.ts";
 import { analyze, type Options, type Result } from "../index.ts";
+import type { Capture, OnProgress } from "../library/capture.ts";
+import { replaceFile } from "./replace-file.ts";
 import { oneLine } from "./terminal.ts";
 
 const HUGE_FILE = 2 ** 29;
@@ -33,16 +35,19 @@ export function readPrices(path: string | undefined): CustomPrices {
   }
 }
 
+export const analyzeFiles = (paths: string[], options: Options): Promise<Result> =>
+  readFiles(paths, (captures, onProgress) => analyze(captures, { ...options, onProgress }));
+
 /** Several paths are one session. Notices and progress go to standard error. */
-export async function analyzeFiles(paths: string[], options: Options): Promise<Result> {
+export async function readFiles<T extends Pick<Result, "notices">>(
+  paths: string[],
+  read: (captures: Capture[], onProgress: OnProgress) => Promise<T>,
+): Promise<T> {
   const name = paths.map(nameOf).join(" + ");
   const captures = paths.map((path) => (path === "-" ? process.stdin : path));
   const progress = new Progress(name);
   try {
-    const result = await analyze(captures, {
-      ...options,
-      onProgress: (read, total) => progress.show(read, total),
-    }).finally(() => progress.clear());
+    const result = await read(captures, (done, total) => progress.show(done, total)).finally(() => progress.clear());
     for (const notice of result.notices)
       console.error(oneLine(`coldbyte: ${paths.length > 1 ? "" : `${name}: `}${notice}`));
     return result;
@@ -51,6 +56,29 @@ export async function analyzeFiles(paths: string[], options: Options): Promise<R
     const path = (error as NodeJS.ErrnoException).path ?? (paths.length > 1 ? undefined : name);
     throw path === undefined ? error : aboutFile(path, error);
   }
+}
+
+/** Writes a command's result whole or not at all, and never over one of its inputs. */
+export async function writeOutput(
+  out: string,
+  inputs: (string | undefined)[],
+  content: string | Iterable<string>,
+  mode?: number,
+): Promise<void> {
+  try {
+    if (inputs.some((input) => isSameFile(input, out)))
+      throw new InputError("This is an input. Write to another file.");
+    await replaceFile(out, content, { mode });
+  } catch (error) {
+    throw aboutFile(out, error);
+  }
+}
+
+function isSameFile(input: string | undefined, out: string): boolean {
+  const [a, b] = [input, out].map((path) =>
+    path === undefined ? undefined : statSync(path, { throwIfNoEntry: false }),
+  );
+  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
 }
 
 /** A terminal shows a running figure; a log gets a line now and then. */

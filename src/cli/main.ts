@@ -7,6 +7,7 @@ import { oneLine } from "./terminal.ts";
 const COMMANDS: Record<string, () => Promise<{ run(args: string[]): Promise<number> }>> = {
   analyze: () => import("./analyze.ts"),
   report: () => import("./report.ts"),
+  fix: () => import("./fix.ts"),
   record: () => import("./record.ts"),
   open: () => import("./open.ts"),
 };
@@ -15,8 +16,9 @@ const HELP = `Coldbyte finds the byte that broke your LLM prompt cache, and what
 
 Usage: coldbyte COMMAND [options]
 
-  analyze FILE…          Print totals and ranked fixes; gate a CI run on them
+  analyze FILE…          Print totals and a plan of fixes; gate a CI run on them
   report FILE -o OUT     Write a report to share: .html, .md, .json or .csv
+  fix FILE -o OUT.har    Write the requests as the plan would have sent them
   record -- COMMAND      Record and analyse the calls of a server or an agent
   open [URL]             Start a browser on the LLM tab; with no URL, the demo
 
@@ -29,7 +31,7 @@ async function main([name = "", ...args]: string[]): Promise<number> {
   if (name === "help" && args[0]) return main([args[0], "--help"]);
   if (name === "--version" || name === "-v") console.log(pkg.version);
   else if (name === "--help" || name === "-h" || name === "help") console.log(HELP);
-  else if (name) throw new InputError(`There is no command "${name}". Use analyze, report, record or open.`);
+  else if (name) throw new InputError(`There is no command "${name}". Use analyze, report, fix, record or open.`);
   else console.error(HELP);
   return name ? 0 : 2;
 }

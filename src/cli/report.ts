@@ -1,11 +1,9 @@
-import { statSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { parseArgs } from "node:util";
 import { InputError } from "../capture/input-error.ts";
 import { type ReportFormat, renderReport } from "../export/render.ts";
-import { aboutFile, analyzeFiles, readPrices } from "./files.ts";
+import { analyzeFiles, readPrices, writeOutput } from "./files.ts";
 import { QUOTING_HELP, QUOTING_OPTIONS, quotingOf } from "./quoting.ts";
-import { replaceFile } from "./replace-file.ts";
 import { oneLine } from "./terminal.ts";
 
 const HELP = `Usage: coldbyte report FILE -o OUT [options]
@@ -56,20 +54,7 @@ export async function run(args: string[]): Promise<number> {
   const result = await analyzeFiles(paths, { prices: readPrices(values.prices), excerpts: quotingOf(values) });
   const title = paths.flatMap((path) => (path === "-" ? [] : basename(path))).join(" + ");
   const text = renderReport(result, format, { title });
-  try {
-    if ([...paths, values.prices].some((input) => isSameFile(input, out)))
-      throw new InputError("This is an input. Write the report to another file.");
-    await replaceFile(out, text);
-  } catch (error) {
-    throw aboutFile(out, error);
-  }
+  await writeOutput(out, [...paths, values.prices], text);
   console.error(`Wrote ${oneLine(out)}`);
   return 0;
-}
-
-function isSameFile(input: string | undefined, out: string): boolean {
-  const [a, b] = [input, out].map((path) =>
-    path === undefined ? undefined : statSync(path, { throwIfNoEntry: false }),
-  );
-  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
 }

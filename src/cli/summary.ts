@@ -1,27 +1,32 @@
-import { count, dollars, plural } from "../core/common/words.ts";
-import type { Excerpt, Finding, Report, RequestReport } from "../core/contract/report.ts";
+import { count, dollars, percent, plural } from "../core/common/words.ts";
+import type { Agent, Excerpt, Finding, Report, RequestReport } from "../core/contract/report.ts";
 import { affected, type RowsById, rowsById } from "../core/present/affected.ts";
 import { reveal } from "../core/present/invisible.ts";
+import { estimateNote } from "../core/present/plan.ts";
 import {
   byKind,
   cacheCount,
   callNotes,
   describe,
+  fixLabel,
   headlines,
   impact,
   known,
   modelName,
   omissions,
   recovers,
+  titleOf,
   verdictText,
 } from "../core/present/wording.ts";
-import { hasColour, oneLine, styled, wrapped } from "./terminal.ts";
+import { planParagraphs } from "./plan.ts";
+import { hasColour, INDENT, numbered, oneLine, styled, wrapped } from "./terminal.ts";
 
 const MOST_FINDINGS = 12;
 const MOST_UNREADABLE = 5;
+const MOST_AGENTS = 6;
 
 export function summaryText(report: Report): string {
-  const { totals, requests, findings } = report;
+  const { totals, requests, findings, agents } = report;
   if (!requests.length && !report.unreadable.length) {
     return "No LLM calls were found. If the app calls its provider from a server, capture that with coldbyte record.\n";
   }
@@ -32,9 +37,19 @@ export function summaryText(report: Report): string {
   const paragraphs = [
     [
       `${plural(totals.requests, "request")}, ${count(totals.misses)} with a cache miss`,
-      figures.slice(0, -4).join(" · "),
-      `Tokens: ${figures.slice(-4).join(" · ")}`,
+      wrapped("", figures.slice(0, -4).join(" · ")),
+      wrapped("", `Tokens: ${figures.slice(-4).join(" · ")}`),
+      ...[estimateNote(report) ?? []].flat().map((note) => wrapped("", note)),
+      ...(agents.length > 1
+        ? [
+            wrapped(
+              "",
+              `Agents: ${agents.slice(0, MOST_AGENTS).map(agentText).join(" · ")}${agents.length > MOST_AGENTS ? ` · ${agents.length - MOST_AGENTS} more` : ""}`,
+            ),
+          ]
+        : []),
     ].join("\n"),
+    ...planParagraphs(report),
     ...byKind(findings).flatMap(([heading, found]) => [
       styled("bold", heading),
       ...found.slice(0, MOST_FINDINGS).map((finding, i) => findingText(finding, i + 1, rows)),
@@ -48,21 +63,23 @@ export function summaryText(report: Report): string {
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
 }
 
+const agentText = ({ name, requests, costUsd, hitRate }: Agent): string =>
+  `${name} (${[plural(requests, "request"), known(costUsd, dollars, ""), known(hitRate, (rate) => `${percent(rate)} hit rate`, "")].filter(Boolean).join(", ")})`;
+
 function findingText(finding: Finding, rank: number, rows: RowsById): string {
-  const { title, fix, example } = finding;
-  const indent = "   ";
+  const { fix, example } = finding;
   const worth = recovers(finding);
   const place =
     example && `Request ${rows.get(example.id)?.number}, byte ${count(example.byte)}, at ${oneLine(example.pointer)}`;
   return [
-    `${`${rank}.`.padEnd(indent.length)}${styled("bold", oneLine(title))}${worth ? ` · ${styled("green", `recovers ${worth}`)}` : ""}`,
-    wrapped(indent, oneLine(describe(finding))),
-    ...(place ? [indent + place] : []),
+    numbered(rank, oneLine(titleOf(finding)), worth && `recovers ${worth}`),
+    wrapped(INDENT, oneLine(describe(finding))),
+    ...(place ? [wrapped(INDENT, place)] : []),
     ...(example?.excerpt && finding.kind !== "pattern"
-      ? excerptLines(example.excerpt).map((line) => indent + line)
+      ? excerptLines(example.excerpt).map((line) => wrapped(INDENT, line))
       : []),
-    wrapped(indent, `Fix: ${oneLine(fix)}`),
-    styled("dim", wrapped(indent, [affected(finding, rows), ...impact(finding).split(" · ").slice(1)].join(" · "))),
+    wrapped(INDENT, `${fixLabel(finding)}: ${oneLine(fix)}`),
+    styled("dim", wrapped(INDENT, [affected(finding, rows), ...impact(finding).split(" · ").slice(1)].join(" · "))),
   ].join("\n");
 }
 

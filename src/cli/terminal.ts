@@ -11,9 +11,23 @@ export const styled = (style: Style | Style[], text: string): string =>
 /** Captured text, made unable to move the cursor or to start a line of its own. */
 export const oneLine = (text: string): string => inert(text).replaceAll("\n", "↵");
 
-/** Breaks a sentence between words at the terminal's width. Piped output keeps whole lines. */
+/** Its tables of character widths take long to load, and only a terminal needs them. */
+const wrapAnsi = process.stdout.isTTY ? (await import("wrap-ansi")).default : undefined;
+
+export const INDENT = "   ";
+/** Longer lines are hard to read. */
+const WIDEST = 120;
+/** In less room than this, wrapping leaves a word to a line. */
+const NARROWEST = 20;
+
+/** Breaks text between words at the terminal's width, and inside a word that is wider. Piped output keeps whole lines. */
 export function wrapped(indent: string, text: string): string {
-  const width = Math.min(process.stdout.columns ?? 0, 120) - indent.length;
-  const lines = width > 20 ? (text.match(new RegExp(`\\S.{0,${width - 2}}(?= |$)|\\S+`, "gu")) ?? []) : [text];
+  const width = Math.min(process.stdout.columns ?? 0, WIDEST) - indent.length;
+  const lines = wrapAnsi && width > NARROWEST ? wrapAnsi(text, width, { hard: true }).split("\n") : [text];
   return lines.map((line) => indent + line).join("\n");
 }
+
+/** "1. Title · note" */
+export const numbered = (rank: number, title: string, note: string | null): string =>
+  `${rank}.`.padEnd(INDENT.length) +
+  wrapped(INDENT, styled("bold", title) + (note ? ` · ${styled("green", note)}` : "")).slice(INDENT.length);

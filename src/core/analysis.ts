@@ -10,6 +10,7 @@ import type { Explained } from "./explain/explain.ts";
 import { explain } from "./explain/explain.ts";
 import { HypothesisTester } from "./explain/hypotheses/test.ts";
 import { billOf } from "./plan/bill.ts";
+import { Fixes } from "./plan/fixes.ts";
 import { plan } from "./plan/plan.ts";
 import { problemsOf } from "./plan/problems.ts";
 import { PRICES_DATE, PRICES_SOURCE, PriceList } from "./providers/prices/rates.ts";
@@ -54,6 +55,9 @@ export class Analysis {
   /** The rows that the panel has. */
   private shown: Judged[] = [];
 
+  /** Those of the latest overview or report. */
+  fixes: Fixes | undefined;
+
   constructor({ prices = {} }: { prices?: CustomPrices } = {}) {
     this.prices = new PriceList(prices);
   }
@@ -87,10 +91,10 @@ export class Analysis {
     this.shown = [];
   }
 
-  /** For the panel: the rows that are new or have changed since the last call. They replace every row from `from` on. */
-  takeRows(): { from: number; rows: RequestReport[] } {
+  /** The rows that are new or have changed since the last call, for a live view. They replace every row from `from` on. */
+  takeRows(quoting: Quoting = "unmasked"): { from: number; rows: RequestReport[] } {
     const before = this.shown;
-    this.shown = this.judge("unmasked", before);
+    this.shown = this.judge(quoting, before);
     const changed = this.shown.findIndex((judged, i) => judged !== before[i]);
     const from = changed < 0 ? this.shown.length : changed;
     return { from, rows: this.shown.slice(from).map(({ row }) => row) };
@@ -163,6 +167,7 @@ export class Analysis {
   private *overviewOf(session: Judged[], quoting: Quoting): Steps<Overview> {
     const problems = problemsOf(session);
     const planned = yield* plan(problems, session);
+    this.fixes = new Fixes(planned);
     const { findings, byChoice } = findingsOf(session, problems, planned, quoting);
     const failures = [
       ...this.failures,

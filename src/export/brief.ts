@@ -1,7 +1,7 @@
 import { count } from "../core/common/words.ts";
 import type { Finding } from "../core/contract/report.ts";
 import { affected, type RowsById } from "../core/present/affected.ts";
-import { describe, impact, modelName, recovers } from "../core/present/wording.ts";
+import { describe, fixLabel, impact, modelName, recovers, titleOf } from "../core/present/wording.ts";
 import { blocks, code, diffBlock, literal } from "./markdown-text.ts";
 
 /** A finding as Markdown, under a heading that the caller gives. */
@@ -13,7 +13,7 @@ export function findingText(finding: Finding, rows: RowsById): string {
     example && `**Where:** byte ${count(example.byte)} of the request body, in ${code(example.pointer)}`,
     example?.excerpt && diffBlock(example.excerpt),
     `**Impact:** ${impact(finding)} (${affected(finding, rows).toLowerCase()})`,
-    `**${finding.kind === "unavoidable" ? "Note" : "Fix"}:** ${literal(finding.fix)}${gain ? ` This alone recovers ${gain}.` : ""}`,
+    `**${fixLabel(finding)}:** ${literal(finding.fix)}${gain ? ` This alone recovers ${gain}.` : ""}`,
   );
 }
 
@@ -21,7 +21,7 @@ export function findingText(finding: Finding, rows: RowsById): string {
 export function fixBrief(finding: Finding, rows: RowsById): string {
   const row = rows.get(finding.example?.id ?? finding.ids[0] ?? "");
   return `${blocks(
-    `## Prompt cache: ${literal(finding.title)}`,
+    `## Prompt cache: ${literal(titleOf(finding))}`,
     row && `**Call:** ${code(modelName(row.model))} on ${code(row.host)}, ${code(row.api)} API`,
     findingText(finding, rows),
     finding.example?.excerpt &&

@@ -9,6 +9,7 @@ import {
   requestFigures,
   unreadableColumns,
 } from "../core/present/columns.ts";
+import { estimateNote } from "../core/present/plan.ts";
 import {
   byKind,
   callNotes,
@@ -17,9 +18,11 @@ import {
   methodNotes,
   modelName,
   omissions,
+  titleOf,
   verdictText,
 } from "../core/present/wording.ts";
 import { findingText } from "./brief.ts";
+import { markdownPlan } from "./markdown-plan.ts";
 import { blocks, literal, table } from "./markdown-text.ts";
 
 /** A pull request has no room for every row; CSV and HTML have them all. */
@@ -38,16 +41,17 @@ export function markdownReport(report: Report, title: string): string {
   return `${blocks(
     `# ${literal(title)}`,
     `${plural(totals.requests, "request")}, ${count(totals.misses)} with a cache miss.`,
-    list([...omissions(report), ...callNotes(requests)]),
+    list([estimateNote(report) ?? [], omissions(report), callNotes(requests)].flat()),
     table(summary, [totals]),
     report.firstToken &&
       `Median time to first token: ${firstTokenSamples(report.firstToken)
         .map(({ label, ms }) => `${duration(ms)} on ${label}`)
         .join(", ")}.`,
+    report.plan.steps.length > 0 && blocks("## Plan", markdownPlan(report)),
     ...byKind(findings).flatMap(([heading, found]) => [
       `## ${heading}`,
       ...found.map((finding, index) =>
-        blocks(`### ${index + 1}. ${literal(finding.title)}`, findingText(finding, rows)),
+        blocks(`### ${index + 1}. ${literal(titleOf(finding))}`, findingText(finding, rows)),
       ),
     ]),
     section(

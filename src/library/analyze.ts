@@ -1,5 +1,6 @@
 import { InputError, LimitError } from "../capture/input-error.ts";
 import { Analysis } from "../core/analysis.ts";
+import type { Exchange } from "../core/contract/exchange.ts";
 import { type CustomPrices, checkPrices } from "../core/contract/prices.ts";
 import type { Report } from "../core/contract/report.ts";
 import { type Capture, exchangesOf, type OnProgress } from "./capture.ts";
@@ -15,19 +16,28 @@ export interface Options {
 
 /** Analyses one capture, or a list of them as one session. Rejects with an InputError if one is no capture. */
 export async function analyze(capture: Capture | Capture[], options: Options = {}): Promise<Report> {
-  const { prices = {}, excerpts = "safe", onProgress } = options;
+  const { excerpts = "safe" } = options;
   if (!EXCERPTS.includes(excerpts)) throw new InputError('excerpts must be "none", "safe" or "full".');
+  return (await analysisOf(capture, options)).report(excerpts);
+}
+
+export async function analysisOf(
+  capture: Capture | Capture[],
+  { prices = {}, onProgress }: Options,
+  onExchange?: (exchange: Exchange) => void,
+): Promise<Analysis> {
   const analysis = new Analysis({ prices: checkPrices(prices) });
   let unchecked = 0;
   for await (const exchange of exchangesOf(capture, (notice) => analysis.addNotice(notice), onProgress)) {
     analysis.add(exchange);
+    onExchange?.(exchange);
     unchecked += exchange.body.length + LEAST_COST;
     if (unchecked > CHECK_EVERY) {
       unchecked = 0;
       await checkMemory();
     }
   }
-  return analysis.report(excerpts);
+  return analysis;
 }
 
 /** In bytes of requests, each of which takes some memory however short it is. */

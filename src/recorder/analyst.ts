@@ -15,7 +15,7 @@ export class Analyst {
     this.analysis.setPrices(prices);
   }
 
-  /** Gives the rows of these calls. They quote no error, since that text is not masked for sharing. */
+  /** Gives the rows of these calls. */
   add(lines: string[], withRows: boolean): RequestReport[] {
     const ids = new Set<string>();
     for (const line of lines) {
@@ -24,8 +24,8 @@ export class Analyst {
       this.analysis.add(this.log.unpack(record));
       ids.add(record.exchange.id);
     }
-    const rows = withRows ? this.analysis.takeRows().rows : [];
-    return rows.filter(({ id }) => ids.has(id)).map(({ error: _error, ...row }) => row);
+    const rows = withRows ? this.analysis.takeRows("safe").rows : [];
+    return rows.filter(({ id }) => ids.has(id));
   }
 
   report(quoting: Quoting | undefined, notices: string[]): Report {

@@ -23,11 +23,15 @@ export const CAVEATS: Record<Caveat, { label: string; text: string }> = {
   },
   "body-not-embedded": {
     label: "Incomplete",
-    text: 'The HAR does not hold this body. In Playwright, record to a .har path with content: "embed".',
+    text: 'The HAR does not hold this body. Keep Playwright\'s attachments beside the HAR, or record with content: "embed".',
   },
   approximate: {
     label: "Approximate",
     text: "This request was rebuilt from a trace, not from the bytes that were sent. Its pointers and byte offsets refer to the rebuilt body, and breakpoints, settings and tools that the trace leaves out cannot be judged.",
+  },
+  unsent: {
+    label: "Not sent",
+    text: "This request was written by coldbyte fix and has not been sent, so its use of the cache is simulated.",
   },
   partial: {
     label: "Partial view",

@@ -45,6 +45,7 @@ export const GAPS = [
   "response-sanitized",
   "body-not-embedded",
   "approximate",
+  "unsent",
 ] as const;
 
 export type Gap = (typeof GAPS)[number];

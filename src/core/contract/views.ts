@@ -46,3 +46,24 @@ export interface Comparison {
   /** The plain first differing byte of the two bodies as sent; null when they are equal. */
   rawByte: number | null;
 }
+
+/** Which of a plan's two lists of steps is meant. */
+export type PlanName = "steps" | "safeSteps";
+
+/** A request as a plan would have it sent. */
+export interface FixedRequest {
+  id: string;
+  body: string;
+  /** Headers to set; null removes one. */
+  headers: Record<string, string | null>;
+  /** Features to add to the `anthropic-beta` header. */
+  betas?: string[];
+}
+
+/** A request with the steps before one, and with that one too. The bodies are indented. */
+export interface StepPreview {
+  /** Its row. */
+  number: number;
+  before: FixedRequest;
+  after: FixedRequest;
+}

@@ -17,6 +17,8 @@ export interface Explained {
   lostTokens: number | null;
   /** In cache order. */
   faults: Fault[];
+  /** The faults of all its edits, even those that cost too little to be named. A fix removes these too. */
+  latentFaults(): Fault[];
   /** What was thrown on the way. */
   failures: unknown[];
 }
@@ -60,13 +62,22 @@ export function explain(
     turns,
     shortfall: shortfallOf(call.rules, turn.repeated),
   } as Evidence;
-  const found = needs.length ? diagnose(view, needs, (error) => failures.push(error)) : [];
+  const onFailure = (error: unknown) => failures.push(error);
+  const isPredictedHit =
+    verdict === "unknown" && !call.partial && outcome.read > 0 && repeated - outcome.read <= view.shortfall;
+  const found = needs.length && !isPredictedHit ? diagnose(view, needs, onFailure) : [];
+  const hasLatent = verdict !== "failed" && alignment?.edits.some(({ branch }) => !branch);
+  let latent: Fault[] | undefined = hasLatent ? undefined : [];
   return {
     turn,
     outcome,
     verdict,
     lostTokens,
     failures,
+    latentFaults() {
+      latent ??= asSharing(diagnose({ ...view, turn: { ...turn, usage: null }, read: 0 }, ["parent"], onFailure), turn);
+      return latent;
+    },
     faults: asSharing(
       found.filter(({ doubtful }) => usage || !doubtful),
       turn,

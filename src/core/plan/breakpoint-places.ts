@@ -7,6 +7,7 @@ import { lastQuestionOf } from "../read/prompt/prompt.ts";
 import type { Turn } from "../relate/turn.ts";
 import { sharedBlocks } from "../simulate/as-sent.ts";
 import type { DraftRequest } from "../simulate/draft.ts";
+import { isSent } from "../simulate/draft.ts";
 
 /** A place for a breakpoint that an app can find in every request. */
 export interface BreakpointPlace {
@@ -98,7 +99,11 @@ export function markersAt(places: BreakpointPlace[], request: DraftRequest): Mar
   const ttl = markers.findLast((marker) => marker.ttl !== "long")?.ttl;
   const ends = places.map((place) => {
     let end = place.endIn(request);
-    while (end > 0 && !canCarryBreakpoint(nth(draft.items, end - 1).block, draft.turn.call)) end--;
+    while (
+      end > 0 &&
+      !(isSent(nth(draft.items, end - 1)) && canCarryBreakpoint(nth(draft.items, end - 1).block, draft.turn.call))
+    )
+      end--;
     return end;
   });
   const automatic = request.rules.breakpoints?.implicit ? markers.filter(({ implied }) => implied) : [];
@@ -106,9 +111,15 @@ export function markersAt(places: BreakpointPlace[], request: DraftRequest): Mar
   return [...stated, ...automatic].sort((a, b) => a.end - b.end);
 }
 
-function canCarryBreakpoint(block: Block, { rules, api }: Call): boolean {
+/** The `instructions` of the Responses API are one string, which has no parts. */
+export const isInstructionsField = ({ role, path }: Block, { api }: Call): boolean =>
+  api === "openai-responses" && role === "system" && path === "";
+
+function canCarryBreakpoint(block: Block, call: Call): boolean {
+  const { rules, api } = call;
+  if (isInstructionsField(block, call)) return false;
   const kind = block.kind === "text" && isFromModel(block) ? "answer" : block.kind;
   // Chat has content parts only in messages, and a call is no part.
   const isPart = api !== "openai-chat" || (kind !== "tool" && kind !== "call");
-  return isPart && rules.breakpoints?.on.includes(kind) === true;
+  return isPart && block.effect !== "passing" && rules.breakpoints?.on.includes(kind) === true;
 }

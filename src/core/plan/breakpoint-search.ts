@@ -1,6 +1,7 @@
 import { getOrAdd, groupBy, nth } from "../common/lists.ts";
 import type { Steps } from "../common/steps.ts";
 import { listed } from "../common/words.ts";
+import { MOST_WRITES } from "../providers/rules.ts";
 import { MAIN_AGENT, MOST_AGENTS_APART } from "../relate/agents.ts";
 import type { Turn } from "../relate/turn.ts";
 import type { DraftRequest } from "../simulate/draft.ts";
@@ -12,8 +13,6 @@ import { WhatIf } from "./what-if.ts";
 
 /** A search looks at this many requests of an agent, which show its habits as well as all of them would. */
 const MOST_SEARCHED = 300;
-/** No provider writes more entries for one request. */
-const MOST_WRITES = 4;
 /** Each further breakpoint must save this share of the cost to be worth the code. */
 const WORTH_A_BREAKPOINT = 0.005;
 

@@ -57,7 +57,9 @@ export function textMover(patches: Patch[]): (draft: Draft) => Draft {
         return stays.map(({ block, keep }) => ({ ...item, block, keep, tokens: share(block.text) }));
       }),
     );
-    const history = [...noteOf(atStart, "user"), ...messages, ...noteOf(atEnd, tailRole(draft.rules))];
+    const isPassing = draft.rules.bindsThinking && patches.some(({ passing }) => passing);
+    const note = isPassing ? noteOf(atEnd, "system", "passing") : noteOf(atEnd, tailRole(draft.rules));
+    const history = [...noteOf(atStart, "user"), ...messages, ...note];
     return { ...withSections(draft, [tools, system, history]), tail: atEnd.length ? 1 : 0 };
   };
 }
@@ -70,8 +72,8 @@ interface Moved {
   tokens: number;
 }
 
-function noteOf(moved: Moved[], role: string): Item[] {
-  const block = textBlock(moved.map(({ text }) => text).join("\n"), role);
+function noteOf(moved: Moved[], role: string, effect?: Block["effect"]): Item[] {
+  const block = { ...textBlock(moved.map(({ text }) => text).join("\n"), role), effect };
   return moved.length
     ? [{ block, tokens: sum(moved, ({ tokens }) => tokens) + FRAME_TOKENS, origin: null, own: -1 }]
     : [];

@@ -25,6 +25,8 @@ export interface Patch {
   moves?: Map<number, Range[]>;
   /** That text goes to the start of the messages instead. */
   toStart?: boolean;
+  /** It goes into system messages that stay in the history and that the provider hides after their turn. */
+  passing?: boolean;
   /** By block: where to cut it in two. */
   splits?: Map<number, number>;
   rewrite?(draft: Draft, parent: Draft | undefined): Draft;
@@ -45,7 +47,17 @@ export function forAgents({ members }: Problem, change: (draft: Draft) => Draft)
   return (draft) => (agents.has(draft.turn.agent) ? change(draft) : draft);
 }
 
-export const editsOf = ({ faults }: Problem): Set<Edit> => new Set(faults.flatMap(({ edits }) => edits ?? []));
+/** The edits that the code at fault makes, whether or not they cost enough to be a miss. */
+export function editsOf({ faults, members, example }: Problem, session: Billed[]): Set<Edit> {
+  const [atFault, agents] = [turnsOf(members), new Set(members.map(({ agent }) => agent))];
+  const latent = session
+    .flatMap((member) => (agents.has(member.agent) && !atFault.has(member.turn) ? member.latentFaults() : []))
+    .filter(({ cause, subject }) => cause === example.cause && subject === example.subject);
+  return new Set([...faults, ...latent].flatMap(({ edits }) => edits ?? []));
+}
+
+/** The parent, if its blocks are spelled in a way that this request can send. */
+export const parentInFormat = ({ parent, call }: Turn): Turn | null => (parent?.call.api === call.api ? parent : null);
 
 /** The session's requests with these patches applied, but for their breakpoints. */
 export function draftsOf(session: Billed[], patches: Patch[]): Draft[] {
@@ -54,11 +66,11 @@ export function draftsOf(session: Billed[], patches: Patch[]): Draft[] {
   const moveText = textMover(patches);
   const [restored, patched] = [new Map<Turn | null, Draft>(), new Map<Turn | null, Draft>()];
   return session.map(({ turn }) => {
-    const parent = restored.get(turn.parent);
+    const parent = restored.get(parentInFormat(turn));
     let draft = parent && undone.size ? undoEdits(turn, parent, undone, mostTokens) : draftOf(turn);
     restored.set(turn, draft);
     draft = moveText(draft);
-    for (const { rewrite } of patches) draft = rewrite?.(draft, patched.get(turn.parent)) ?? draft;
+    for (const { rewrite } of patches) draft = rewrite?.(draft, patched.get(parentInFormat(turn))) ?? draft;
     patched.set(turn, draft);
     return draft;
   });

@@ -35,7 +35,7 @@ export function* plan(problems: Problem[], session: Billed[]): Steps<Planned> {
       problem.members.some(({ verdict }) => verdict === "miss"),
   );
   const atFault = problems
-    .flatMap((problem) => (problem.isUsers || problem.example.subject === "user" ? [] : problem.members))
+    .flatMap((problem) => (problem.excuse || problem.example.subject === "user" ? [] : problem.members))
     .filter(({ verdict }) => verdict === "miss" || verdict === "unknown");
   const marking: Choice = {
     about: blamed ?? "better-breakpoints",

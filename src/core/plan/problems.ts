@@ -1,6 +1,7 @@
 import { groupBy } from "../common/lists.ts";
 import type { Fault } from "../explain/cause.ts";
 import { MAIN_AGENT, MOST_AGENTS_APART } from "../relate/agents.ts";
+import type { Turn } from "../relate/turn.ts";
 import type { Billed } from "./bill.ts";
 
 /** One thing to change in one place: the faults of one cause and subject, in one agent. */
@@ -8,8 +9,8 @@ export interface Problem {
   /** The same for the same fault in another session. */
   key: string;
   agent: string | undefined;
-  /** It is what a user does who rewrites a question now and then. */
-  isUsers: boolean;
+  /** Why it is best left as it is, though a patch exists. */
+  excuse: string | undefined;
   members: Billed[];
   /** One for each member. */
   faults: Fault[];
@@ -43,15 +44,29 @@ export function problemsOf(session: Billed[]): Problem[] {
           faults: group.map(({ fault }) => fault),
           example: fault,
           exampleIn: member,
-          isUsers: isRare && group.every(({ fault }) => fault.harmlessOnce),
+          excuse:
+            isRare && group.every(({ fault }) => fault.harmlessOnce)
+              ? "a user who rewrites a question costs this much once."
+              : fault.remedies.includes("keep-history") && cutsInSteps(group.map(({ member }) => member.turn))
+                ? "the history is cut in large steps, each of which misses once."
+                : undefined,
         };
       });
     },
   );
 }
 
+/** A cut that frees this share of a prompt leaves room for several turns. */
+const LARGE_CUT = 0.2;
+
+/** Whether each cut is a large one, with a request between it and the last. */
+function cutsInSteps(cuts: Turn[]): boolean {
+  const all = new Set<Turn | null>(cuts);
+  return cuts.every(({ parent, dropped }) => !all.has(parent) && dropped > LARGE_CUT * (parent?.tokens.total ?? 0));
+}
+
 /** Tokens lost, as reported or else as predicted. */
 export const lossOf = ({ lostTokens, turn, outcome }: Billed): number =>
   lostTokens ?? Math.max(0, turn.repeated - outcome.read);
 
-export const isMendable = ({ example, isUsers }: Problem): boolean => example.remedies.length > 0 && !isUsers;
+export const isMendable = ({ example, excuse }: Problem): boolean => example.remedies.length > 0 && !excuse;

@@ -99,7 +99,10 @@ export class Search {
     let taken: Fix[] = [];
     const steps: Step[] = [];
     while (taken.length < fixes.length) {
-      const next = fixes.filter((fix) => !taken.includes(fix)).map((fix) => [...taken, fix]);
+      const left = fixes.filter((fix) => !taken.includes(fix));
+      // Splitting a block moves breakpoints too, so the step that places them all has the last word.
+      const isReady = ({ patch }: Fix) => !patch.breakpoints || !left.some((fix) => fix.patch.splits);
+      const next = left.filter(isReady).map((fix) => [...taken, fix]);
       taken = yield* this.best(next, 0);
       const result = this.resultOf(taken);
       if (result.cost > (steps.at(-1)?.result.cost ?? this.startCost)) continue;

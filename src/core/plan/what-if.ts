@@ -1,6 +1,6 @@
 import { groupBy, nth, sum } from "../common/lists.ts";
 import { coversSession } from "../contract/prices.ts";
-import type { RequestReport } from "../contract/report.ts";
+import type { Forecast, RequestReport } from "../contract/report.ts";
 import { shortfallOf } from "../providers/table.ts";
 import { inputOf } from "../read/formats/usage.ts";
 import { isLong } from "../relate/markers.ts";
@@ -25,10 +25,19 @@ export interface Result {
   costs: number[];
 }
 
+export const forecastOf = ({ costUsd, hitRate, unreadTokens }: Result): Forecast => ({
+  costUsd,
+  hitRate,
+  unreadTokens: Math.round(unreadTokens),
+});
+
 type Input = Pick<Outcome<unknown>, "read" | "write" | "longWrite"> & { total: number };
 
 /** Within this factor of the minimum, a prefix that was predicted to be cached may really have been too short. */
 const NEAR_MINIMUM = 1.5;
+
+/** A prefix whose size was never reported may be this much shorter than its estimate, so no saving rests on one so near the minimum. */
+const SIZE_ERROR = 1.15;
 
 /** Answers what a session would have cost with some patches. Reported usage is the base, and the simulator gives the difference. */
 export class WhatIf {
@@ -159,7 +168,8 @@ export class WhatIf {
     const slack = shortfallOf(rules, was.read);
     const mayBeTooShort = was.read < NEAR_MINIMUM * rules.minimum && faults.some(({ edits }) => edits);
     let read = turn.usage ? now.read * (this.yields.get(turn.call.model) ?? 1) : now.read;
-    if (was.read === now.read && !isMended) read = before.read;
+    const isDoubtful = was.read < now.read && now.read < SIZE_ERROR * rules.minimum;
+    if ((was.read === now.read || isDoubtful) && !isMended) read = before.read;
     // A miss that the simulator did not predict stays, and so does a read from a cache that was warm already.
     else if (unpredicted > slack && !isMended && !mayBeTooShort) read = Math.min(read, before.read);
     else if (before.read - was.read > slack) read = Math.max(read, before.read);

@@ -74,6 +74,13 @@ export const byKind = (findings: Finding[]): [heading: string, findings: Finding
     return found.length ? [[heading, found]] : [];
   });
 
+/** A finding's title, with its agent unless that is the main one. */
+export const titleOf = ({ title, agent }: Finding): string =>
+  agent && agent !== "main" ? `${title} (${agent})` : title;
+
+/** What the sentence in `fix` is. */
+export const fixLabel = ({ kind }: Finding): string => (kind === "unavoidable" ? "Note" : "Fix");
+
 export const recovers = ({ recoverableUsd, recoverableTokens }: Finding): string | null =>
   (recoverableUsd ?? recoverableTokens ?? 0) > 0 ? estimate(recoverableUsd, recoverableTokens) : null;
 

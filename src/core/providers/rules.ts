@@ -65,6 +65,8 @@ export interface Rules {
   nextStep: string;
   /** Replayed thinking is refused after any change before it. */
   bindsThinking?: boolean;
+  /** A user's message right after a tool's result is refused. */
+  refusesUserAfterResult?: boolean;
   /** Tokens that a prompt can be let grow to without fear of the context limit. */
   roomFor: number;
   /** A first system block that the provider keeps out of the prefix. */
@@ -117,3 +119,6 @@ export const keepReasoningAdvice = ({ keepReasoning }: Rules): string =>
   keepReasoning
     ? `Set ${keepReasoning[0]} to ${keepReasoning[1]}, where the model takes it, so that earlier reasoning stays in the prompt.`
     : "Use a model or template that keeps reasoning across turns, or accept one miss for each user turn.";
+
+/** No provider writes more entries for one request. */
+export const MOST_WRITES = 4;

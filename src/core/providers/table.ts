@@ -297,7 +297,10 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
     MARKED,
   ],
   [host(/minimax/), { provider: "MiniMax", ...minimum(512) }],
-  [host(/^api\.mistral\.ai$/), { provider: "Mistral", ...minimum(64), granularity: 16, wantsKey: PROMPT_CACHE_KEY }],
+  [
+    host(/^api\.mistral\.ai$/),
+    { provider: "Mistral", ...minimum(64), granularity: 16, wantsKey: PROMPT_CACHE_KEY, refusesUserAfterResult: true },
+  ],
   [
     host(/^api\.groq\.com$/),
     { provider: "Groq", granularity: 256, lifetimeMs: 2 * HOUR, omitsZero: true, rateLimitCounts: "unread" },

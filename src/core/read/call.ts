@@ -103,7 +103,7 @@ export function readCall(exchange: Exchange, body: Body): Call {
     continues: format.continues?.(body),
     settings: settingsOf(request, rules),
     reply: { ...reply, error: reply.error && detach(reply.error) },
-    partial: relayedByApp || body.flaw !== null,
+    partial: relayedByApp || body.flaw !== null || gaps.includes("approximate"),
     caveats: [...gaps, ...caveats.flatMap(([applies, caveat]) => (applies ? caveat : []))],
   };
 }

@@ -2,6 +2,7 @@ import type { Journal } from "../common/journal.ts";
 import { nth, sum } from "../common/lists.ts";
 import type { Call } from "../read/call.ts";
 import type { Block } from "../read/prompt/block.ts";
+import { isFromModel } from "../read/prompt/block.ts";
 import type { Prompt } from "../read/prompt/prompt.ts";
 import { align } from "./compare/align.ts";
 import type { Alignment } from "./compare/alignment.ts";
@@ -141,8 +142,21 @@ function supersedes({ turn, alignment }: Candidate, older: Candidate): boolean {
   return departure.after < blocks.length || older.alignment.edits.every(({ branch }) => branch);
 }
 
+/** A later turn of the same conversation is the parent, even where an earlier one had this request's tools or clock. */
+function isFurtherOn(a: Candidate, older: Candidate): boolean {
+  const answersIn = ({ alignment: { after, source } }: Candidate) =>
+    sum(after.blocks.entries(), ([i, block]) => Number(source[i] !== -1 && isFromModel(block)));
+  return (
+    a.turn.number > older.turn.number &&
+    a.turn.agent === older.turn.agent &&
+    a.turn.continues &&
+    answersIn(a) > answersIn(older)
+  );
+}
+
 function beats(a: Candidate, b: Candidate): boolean {
   if (supersedes(a, b) || supersedes(b, a)) return supersedes(a, b);
+  if (isFurtherOn(a, b) || isFurtherOn(b, a)) return isFurtherOn(a, b);
   if (Math.abs(a.shared - b.shared) > NOISE) return a.shared > b.shared;
   return a.exact === b.exact ? a.turn.number > b.turn.number : a.exact > b.exact;
 }

@@ -34,7 +34,9 @@ export function estimateTokens(
   const { alignment } = turn;
   const { blocks } = turn.prompt;
   const { usage, severalPasses } = turn.call.reply;
-  const parent = turn.parent?.tokens;
+  const sound = usage && !usage.inconsistent && !severalPasses ? usage : null;
+  const hidesNothing = sound !== null && isOnlyDense(turn, inputOf(sound));
+  const parent = hidesNothing ? undefined : turn.parent?.tokens;
   const sizes = new Float64Array(blocks.length);
   const known = new Uint8Array(blocks.length);
   const inherit = (index: number, from: number, scale: number) => {
@@ -53,8 +55,7 @@ export function estimateTokens(
     if (kept > NEARLY_ALL && Math.abs(growth - 1) < 1 - NEARLY_ALL) inherit(after, before, growth);
   }
 
-  const sound = usage && !usage.inconsistent && !severalPasses ? usage : null;
-  const hidden = hiddenTokens(turn, sound, sizes);
+  const hidden = hidesNothing ? 0 : hiddenTokens(turn, sound, sizes);
   if (sound && !turn.prompt.body.flaw) {
     let last: Anchor = [0, hidden];
     for (const anchor of anchorsOf(turn, markedEnds, sound, accumulate(sizes, hidden), alignment?.edits[0])) {
@@ -77,6 +78,17 @@ const isWhollyText = ({ prompt, continues }: Call) =>
   !prompt.body.flaw &&
   !prompt.body.has("prompt", "mcp_servers", "container") &&
   prompt.blocks.every(({ kind, hasMedia }) => !hasMedia && (kind === "text" || kind === "call" || kind === "result"));
+
+/** Less new text than this says little of how dense text is. */
+const LEAST_GROWTH_WEIGHT = 200;
+
+/** Whether what seemed to be hidden in the parent was dense text: the new text has as many tokens to the byte as the whole. */
+function isOnlyDense({ prompt, parent }: Pick<Turn, "prompt" | "parent">, total: number): boolean {
+  if (!parent?.tokens.measured || !nth(parent.tokens.at, 0)) return false;
+  const [was = 0, is = 0] = [parent.prompt, prompt].map(({ blocks }) => sum(blocks, ({ weight }) => weight));
+  const ratio = (total - parent.tokens.total) / (is - was) / (total / is);
+  return is - was > LEAST_GROWTH_WEIGHT && ratio > NEARLY_ALL && ratio < 1 / NEARLY_ALL;
+}
 
 /** What an app's server or a relay puts before the visible blocks: all that they cannot account for, and then the same in each turn. */
 function hiddenTokens(

@@ -7,10 +7,10 @@ import type { Billed } from "../plan/bill.ts";
 import type { Choice } from "../plan/choices.ts";
 import type { Planned } from "../plan/plan.ts";
 import type { Problem } from "../plan/problems.ts";
-import { isMendable } from "../plan/problems.ts";
 import type { Fix } from "../plan/search.ts";
 import { LEAST_SAVING } from "../plan/search.ts";
 import type { Result } from "../plan/what-if.ts";
+import { shortfallOf } from "../providers/table.ts";
 import { patternFinding } from "./patterns/pattern.ts";
 import { PATTERNS } from "./patterns/patterns.ts";
 import { explanationText, placeText } from "./quoting.ts";
@@ -154,7 +154,7 @@ function adviceOn(problem: Problem, planned: Planned): Pick<Finding, "kind"> & P
   const { start, steps, safeSteps } = planned;
   const leave = (reason: string) => ({ kind: "unavoidable" as const, fix: `Leave it as it is: ${reason}` });
   if (!example.remedies.length) return { kind: "unavoidable" };
-  if (!isMendable(problem)) return leave("a user who rewrites a question costs this much once.");
+  if (problem.excuse) return leave(problem.excuse);
 
   // One patch of the breakpoints serves every problem with them.
   const isFor = ({ choice, patch }: Fix) =>
@@ -200,9 +200,17 @@ function adviceOn(problem: Problem, planned: Planned): Pick<Finding, "kind"> & P
   const loss = (alone.result.costUsd ?? 0) - (start.costUsd ?? 0);
   if (alone.result.readTokens > start.readTokens && loss > 0)
     return leave(`in this session, mending it would cost ${dollars(loss)} more than it saves.`);
-  if (members.every(({ faults }) => faults.length > 1))
-    return leave("in this session it would save nothing, even together with the other fixes.");
-  return { kind: "fix" };
+  if (
+    members.some(
+      ({ turn, outcome }) =>
+        outcome.read - (turn.usage?.read ?? outcome.read) > shortfallOf(turn.call.rules, outcome.read),
+    )
+  )
+    return {
+      kind: "fix",
+      fix: `${example.describe().fix} No saving can be shown, since the provider did not read the unchanged start either.`,
+    };
+  return leave("in this session, mending it would save nothing, even together with the other fixes.");
 }
 
 const MOST_NAMED = 3;

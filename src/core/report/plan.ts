@@ -1,14 +1,8 @@
-import type { Finding, Forecast, Plan, PlanStep } from "../contract/report.ts";
+import type { Finding, Plan, PlanStep } from "../contract/report.ts";
 import type { Choice } from "../plan/choices.ts";
 import type { Planned } from "../plan/plan.ts";
 import type { Step } from "../plan/search.ts";
-import type { Result } from "../plan/what-if.ts";
-
-export const forecastOf = ({ costUsd, hitRate, unreadTokens }: Result): Forecast => ({
-  costUsd,
-  hitRate,
-  unreadTokens: Math.round(unreadTokens),
-});
+import { forecastOf } from "../plan/what-if.ts";
 
 export function planOf(
   { whatIf, start, steps, safeSteps }: Planned,

@@ -31,7 +31,7 @@ export function rowOf(billed: Billed, quoting: Quoting): RequestReport {
   const silent =
     verdict === "unknown" &&
     !usage?.cacheReported &&
-    !call.caveats.some((caveat) => /^(response-|stream-|body-|partial)/.test(caveat));
+    !call.caveats.some((caveat) => /^(response-|stream-|body-|partial|unsent|approximate)/.test(caveat));
   const caveats: Caveat[] = [
     ...call.caveats,
     ...(silent ? ["no-usage" as const] : []),

@@ -1,6 +1,7 @@
 import { getOrAdd, nth } from "../common/lists.ts";
 import type { Range } from "../contract/views.ts";
 import type { Rules } from "../providers/rules.ts";
+import { MOST_WRITES } from "../providers/rules.ts";
 import type { Block } from "../read/prompt/block.ts";
 import type { Marker } from "../read/prompt/prompt.ts";
 import type { Scope } from "../relate/prefixes.ts";
@@ -68,6 +69,9 @@ export const draftOf = (turn: Turn): Draft =>
     };
   });
 
+/** False for what the provider holds and the request only names. */
+export const isSent = ({ origin }: Item): boolean => origin?.turn.prompt.pieceOf[origin.index] !== -1;
+
 export function sectionsOf({ items, toolsEnd, systemEnd }: Draft): [tools: Item[], system: Item[], messages: Item[]] {
   return [items.slice(0, toolsEnd), items.slice(toolsEnd, systemEnd), items.slice(systemEnd)];
 }
@@ -111,18 +115,24 @@ export function requestsOf(session: Draft[]): DraftRequest[] {
 }
 
 function carriedMarkers(draft: Draft): Marker[] {
-  const { turn, items, tail } = draft;
+  const { turn, items, tail, rules } = draft;
   if (items === draftOf(turn).items) return turn.markers;
   const { toolsEnd, systemEnd, blocks } = turn.prompt;
-  const last = items.length - (draft.rules.entries === "breakpoints" ? tail : 0);
-  // One on a block that was split goes to the first half.
+  const last = items.length - (rules.entries === "breakpoints" ? tail : 0);
+  const halves = items.flatMap(({ own }, i) => (own >= 0 && items[i + 1]?.own === own ? i + 1 : []));
   const place = (end: number) => {
-    const half = items.findIndex(({ own }, i) => own === end - 1 && items[i + 1]?.own === own);
-    if (half >= 0) return half + 1;
     if (end === blocks.length) return last;
     if (end === systemEnd || end === toolsEnd) return end === systemEnd ? draft.systemEnd : draft.toolsEnd;
     return items.findLastIndex(({ own }) => own >= 0 && own < end) + 1;
   };
-  const moved = turn.markers.map((marker) => ({ ...marker, end: place(marker.end) })).sort((a, b) => a.end - b.end);
-  return moved.filter(({ end }, i) => end > (moved[i - 1]?.end ?? 0));
+  const moved = turn.markers.map((marker): Marker => {
+    if (marker.implied && (rules.entries === "anywhere" || rules.breakpoints?.implicit))
+      return { ...marker, end: place(marker.end) };
+    // Short of the very end, it must be stated. One on a block that was split goes to the first half.
+    const end = halves.find((half) => nth(items, half).own === marker.end - 1) ?? place(marker.end);
+    return { ...marker, end, implied: marker.implied && end === items.length };
+  });
+  for (const end of halves)
+    if (moved.length < MOST_WRITES) moved.push({ end, ttl: moved.find((later) => later.end >= end)?.ttl });
+  return moved.sort((a, b) => a.end - b.end).filter(({ end }, i) => end > (moved[i - 1]?.end ?? 0));
 }

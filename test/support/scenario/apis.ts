@@ -36,13 +36,14 @@ const anthropic = {
     return { model, max_tokens: 1024, messages: history, ...head };
   },
   response({ id, model, answer, usage, stream, long }) {
+    const longWrite = long ? usage.write : (usage.longWrite ?? 0);
     const counts = {
       input_tokens: usage.uncached,
       cache_creation_input_tokens: usage.write,
       cache_read_input_tokens: usage.read,
       cache_creation: {
-        ephemeral_5m_input_tokens: long ? 0 : usage.write,
-        ephemeral_1h_input_tokens: long ? usage.write : 0,
+        ephemeral_5m_input_tokens: usage.write - longWrite,
+        ephemeral_1h_input_tokens: longWrite,
       },
     };
     const message = { id, type: "message", role: "assistant", model };
@@ -106,7 +107,7 @@ const chat = {
     const counts = {
       prompt_tokens: total(usage),
       completion_tokens: usage.output,
-      prompt_tokens_details: { cached_tokens: usage.read },
+      prompt_tokens_details: { cached_tokens: usage.read, ...(usage.write && { cache_write_tokens: usage.write }) },
     };
     if (!stream)
       return JSON.stringify({

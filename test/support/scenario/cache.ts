@@ -20,11 +20,11 @@ export function unitsOf({ tools, system, messages }) {
   ];
 }
 
-export function providerCache({ breakpoints, minimum = 1024, step = 1, lifetime = 5 * MINUTE }) {
+export function providerCache({ breakpoints, minimum = 1024, step = 1, lifetime = 5 * MINUTE, lookback = 20 }) {
   const roots = new Map();
   const node = (tokens) => ({ tokens, children: new Map() });
 
-  /** `marks` count leading units; `answerAt` is when the response begins. */
+  /** `marks` count leading units, and `long` is for all of them or lists some; `answerAt` is when the response begins. */
   return function serve({ units, scope, marks, at, answerAt, long }) {
     if (!roots.has(scope)) roots.set(scope, node(0));
     const path = [roots.get(scope)];
@@ -51,10 +51,13 @@ export function providerCache({ breakpoints, minimum = 1024, step = 1, lifetime 
       path.push(child);
     }
 
+    const isLong = (place) => (Array.isArray(long) ? long.some((mark) => path[mark] === place) : long);
     const store = (place) => {
+      const life = breakpoints && usable(place) ? place.entry.life : isLong(place) ? 60 * MINUTE : lifetime;
       place.entry = {
+        life,
         from: usable(place) ? at : Math.min(answerAt, place.entry?.until >= at ? place.entry.from : answerAt),
-        until: at + (long ? 60 * MINUTE : lifetime),
+        until: at + life,
       };
     };
     const input = path.at(-1).tokens + 3;
@@ -63,11 +66,12 @@ export function providerCache({ breakpoints, minimum = 1024, step = 1, lifetime 
       read = read < minimum ? 0 : read - (read % step);
       return { uncached: input - read, write: 0, read };
     }
-    const found = marks.flatMap((mark) => path.slice(Math.max(0, mark - 19), mark + 1)).findLast(usable);
+    const found = marks.flatMap((mark) => path.slice(Math.max(0, mark + 1 - lookback), mark + 1)).findLast(usable);
     const written = marks.map((mark) => path[mark]).filter(({ tokens }) => tokens >= minimum);
     read = found?.tokens ?? 0;
     [...(found ? [found] : []), ...written].forEach(store);
     const write = Math.max(0, (written.at(-1)?.tokens ?? 0) - read);
-    return { uncached: input - read - write, write, read };
+    const longWrite = Math.max(0, (written.findLast(isLong)?.tokens ?? 0) - read);
+    return { uncached: input - read - write, write, read, longWrite };
   };
 }

@@ -1,4 +1,5 @@
 import { nth } from "../../common/lists.ts";
+import { listed } from "../../common/words.ts";
 import type { Block } from "../../read/prompt/block.ts";
 import type { Section } from "../../read/prompt/prompt.ts";
 import { rangeOf, SECTIONS } from "../../read/prompt/prompt.ts";
@@ -54,9 +55,15 @@ export const parameterChanged = defineCause({
       subject: changed.name,
       ...(changed.path ? { setting: { path: changed.path, safe: false, largest: changed.flushes } } : { remedies: [] }),
       changed,
+      others: changedSettings(parent.call.settings, turn.call.settings).filter(
+        ({ kind, name, doubtful }) => kind === "parameter" && name !== changed.name && !doubtful,
+      ),
     };
   },
-  describe: ({ changed: { name, path, level, doubtful, flushes, from = "default", to = "default" } }, { turn }) => ({
+  describe: (
+    { changed: { name, path, level, doubtful, flushes, from = "default", to = "default" }, others },
+    { turn },
+  ) => ({
     title: `${name} changed`,
     what: doubtful
       ? `The setting ${name} changed, and nothing else did.`
@@ -68,6 +75,6 @@ export const parameterChanged = defineCause({
       ? `Expect one miss when ${name} first come or go, and do not switch back and forth.`
       : flushes
         ? `Send one ${name} in every request, large enough for the longest.`
-        : `Keep ${name} the same for a whole conversation${/effort/.test(name) && turn.call.rules.effortAdvice ? `; to change it, ${turn.call.rules.effortAdvice}` : ""}.`,
+        : `Keep ${listed([name, ...others.map((other) => other.name)])} the same for a whole conversation${/effort/.test(name) && turn.call.rules.effortAdvice ? `; to change it, ${turn.call.rules.effortAdvice}` : ""}.`,
   }),
 });

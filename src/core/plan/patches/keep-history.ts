@@ -9,12 +9,12 @@ import { editsOf } from "../patch.ts";
 const GROWTH = [2, 1.5];
 
 /** Keeps what was trimmed or pruned, and pays to read it, until there is much of it to drop in one step. */
-export const keepHistory: Patcher = (problem) => {
+export const keepHistory: Patcher = (problem, session) => {
   const { members, exampleIn } = problem;
   // History inside one text has no blocks to keep.
   const isInOneText = ({ turn: { alignment } }: Billed) =>
     alignment?.edits.some((edit) => edit.type === "edited" && undoes.has(edit) && !isInHistory(alignment, edit));
-  const undoes = editsOf(problem);
+  const undoes = editsOf(problem, session);
   if (members.some((member) => isBound(member.turn) || isInOneText(member))) return [];
   const largest = members.reduce(
     (most, { turn }) => Math.max(most, turn.tokens.total, turn.parent?.tokens.total ?? 0),

@@ -1,4 +1,7 @@
+import { sortedJson } from "../../common/json/sorted.ts";
+import { parameterChanged } from "../../explain/settings/parameter-changed.ts";
 import { upstreamChanged } from "../../explain/settings/upstream-changed.ts";
+import type { Setting } from "../../read/settings.ts";
 import { scopeOf } from "../../relate/prefixes.ts";
 import type { Turn } from "../../relate/turn.ts";
 import type { Draft } from "../../simulate/draft.ts";
@@ -49,12 +52,19 @@ export const keepSetting: Patcher = ({ members, faults, example: { setting, caus
     const change = changes.get(draft.turn);
     if (!change) return draft;
     const { call } = change.from;
-    const others = draft.scope.settings.filter((one) => one.path !== path);
+    // One switch in an app often sets several fields.
+    const beside = draft.rules.settings.flatMap(({ paths, doubtful }) =>
+      cause === parameterChanged && !doubtful
+        ? paths.filter((other) => sortedJson(valueIn(change.from, other)) !== sortedJson(valueIn(draft.turn, other)))
+        : [],
+    );
+    const isKept = (one: Setting) => one.path === path || beside.includes(one.path);
     const scope = {
       cache: cause === upstreamChanged ? scopeOf(call).cache : draft.scope.cache,
-      settings: [...others, stated(change.from) ?? []].flat(),
+      settings: [...draft.scope.settings.filter((one) => !isKept(one)), ...call.settings.filter(isKept)],
     };
-    return { ...draft, scope, fields: { ...draft.fields, [path]: change.value ?? undefined } };
+    const fields = Object.fromEntries(beside.map((other) => [other, valueIn(change.from, other)]));
+    return { ...draft, scope, fields: { ...draft.fields, ...fields, [path]: change.value ?? undefined } };
   }
   // The simulator knows only the settings whose effect is documented.
   const isSimulated = ({ turn }: Billed) =>
@@ -64,11 +74,12 @@ export const keepSetting: Patcher = ({ members, faults, example: { setting, caus
     {
       safe,
       rewrite,
-
       mends: new Set(members.filter((member) => !isSimulated(member)).map(({ turn }) => turn)),
     },
   ];
 };
+
+const valueIn = ({ prompt }: Turn, path: string) => prompt.body.value(path);
 
 const toParentsCache = (draft: Draft, parent: Draft | undefined): Draft =>
   parent && draft.turn.continues && parent.turn.call.model === draft.turn.call.model

@@ -4,10 +4,13 @@ import { tailOf } from "../../explain/content/content.ts";
 import { movingInjection } from "../../explain/content/moving-injection.ts";
 import type { Block } from "../../read/prompt/block.ts";
 import { BYTES_PER_TOKEN, isFromModel } from "../../read/prompt/block.ts";
+import { isProse } from "../../read/prompt/leaves.ts";
 import { lastQuestionOf } from "../../read/prompt/prompt.ts";
 import { isInHistory } from "../../relate/compare/alignment.ts";
 import { spansOfEdit, volatileKinds } from "../../relate/compare/excerpt.ts";
+import { isBound } from "../../relate/turn.ts";
 import type { Billed } from "../bill.ts";
+import { isInstructionsField } from "../breakpoint-places.ts";
 import { joinRanges } from "../move-text.ts";
 import type { Patch, Patcher } from "../patch.ts";
 import { editsOf } from "../patch.ts";
@@ -25,11 +28,17 @@ function patchesFor(problem: Problem, session: Billed[], onlyValues: boolean): P
   const parts = varyingParts(problem, session, onlyValues);
   if (!parts.length) return [];
   const { turn } = problem.exampleIn;
-  const { entries, breakpoints, shortfall } = turn.call.rules;
+  const { entries, breakpoints, shortfall, refusesUserAfterResult } = turn.call.rules;
   const isInjected = problem.example.cause === movingInjection;
   const what = onlyValues ? "the sentence that holds it" : isInjected ? "the injected text" : "the text that varies";
   const moves = new Map(parts.map(({ block, ranges }) => [block.id, ranges]));
-  const patches: Patch[] = [{ safe: false, moves, sentence: `Take out ${what}, and send it in ${tailOf({ turn })}.` }];
+  const turns = session.flatMap((member) => (member.turn.agent === turn.agent ? member.turn : []));
+  const bound = turns.find(isBound);
+  const isRefused = bound
+    ? bound.call.api !== "anthropic-messages"
+    : refusesUserAfterResult && turns.some(({ prompt }) => prompt.blocks.at(-1)?.kind === "result");
+  const sentence = `Take out ${what}, and send it in ${tailOf({ turn: bound ?? turn })}.`;
+  const patches: Patch[] = isRefused ? [] : [{ safe: false, moves, passing: bound !== undefined, sentence }];
 
   const texts = new Set(
     parts.map(({ block, ranges }) => ranges.map((range) => block.text.slice(...range).trim()).join("")),
@@ -42,14 +51,20 @@ function patchesFor(problem: Problem, session: Billed[], onlyValues: boolean): P
       sentence: "The injected text never changes: send it once, at the start of the first message.",
     });
 
+  const isAutomatic = turn.prompt.body.has("cache_control")
+    ? " (leave out top-level cache_control, if the block is the last)"
+    : "";
+  const isUnsplittable = (block: Block) => isInstructionsField(block, turn.call);
   const splits = new Map(
-    parts.flatMap(({ block, ranges }) => (block.kind === "text" && ranges[0]?.[0] ? [[block.id, ranges[0][0]]] : [])),
+    parts.flatMap(({ block, ranges }) =>
+      block.kind === "text" && ranges[0]?.[0] && !isUnsplittable(block) ? [[block.id, ranges[0][0]]] : [],
+    ),
   );
   if (entries === "breakpoints" && splits.size && !turn.call.partial)
     patches.push({
       safe: true,
       splits,
-      sentence: `Split the block in two just before ${what}, and move any ${breakpoints?.name} that it has to the first part.`,
+      sentence: `Split the block in two just before ${what}, and put ${breakpoints?.name} on the first part, not on the second${isAutomatic}.`,
     });
   return patches;
 }
@@ -59,7 +74,7 @@ export const moveValues: Patcher = (problem, session) => patchesFor(problem, ses
 
 /** For each version of the blocks at fault, the ranges that are not the same in all versions. */
 function varyingParts(problem: Problem, session: Billed[], onlyValues: boolean): { block: Block; ranges: Range[] }[] {
-  const claimed = editsOf(problem);
+  const claimed = editsOf(problem, session);
   const parts = new Map<number, { block: Block; ranges: Range[] }>();
   const add = (block: Block, ranges: Range[]) =>
     getOrAdd(parts, block.id, () => ({ block, ranges: [] })).ranges.push(...ranges);
@@ -122,7 +137,15 @@ function varyingParts(problem: Problem, session: Billed[], onlyValues: boolean):
       }
   return [...parts.values()]
     .map(({ block, ranges }) => ({ block, ranges: joinRanges(ranges) }))
-    .filter(({ ranges }) => ranges.length);
+    .filter(({ block, ranges }) => ranges.length && isInProse(block, ranges));
+}
+
+/** Names, ids and the structure of a schema must stay where they are. */
+function isInProse(block: Block, ranges: Range[]): boolean {
+  if (block.kind === "text") return true;
+  const prose = block.spelling().leaves.filter((leaf) => isProse(leaf, block.kind));
+  const isWithin = (at: number) => prose.some(({ start, text }) => start - 1 <= at && at <= start + text.length + 1);
+  return ranges.every((range) => range.every(isWithin));
 }
 
 const SENTENCE_END = /\n|[.!?。] (?=\S)/g;

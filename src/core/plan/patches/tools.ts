@@ -2,7 +2,7 @@ import type { Turn } from "../../relate/turn.ts";
 import type { Draft, Item } from "../../simulate/draft.ts";
 import { draftOf, sectionsOf, withSections } from "../../simulate/draft.ts";
 import type { Patcher } from "../patch.ts";
-import { forAgents, turnsOf } from "../patch.ts";
+import { forAgents, parentInFormat, turnsOf } from "../patch.ts";
 
 const byName = (a: Item, b: Item) => ((a.block.name ?? "") < (b.block.name ?? "") ? -1 : 1);
 
@@ -24,8 +24,9 @@ export const keepTools: Patcher = ({ members }, session) => {
   const toolsOf = new Map<Turn | null, Map<string | null, Item>>();
   const changing = new Set<Map<string | null, Item>>();
   for (const { turn } of session) {
-    const isUnchanged = !turn.alignment?.edits.some(({ section, twin }) => section === "tools" && twin === undefined);
-    const tools = ((isUnchanged || atFault.has(turn)) && toolsOf.get(turn.parent)) || new Map<string | null, Item>();
+    const tools =
+      ((turn.agent === turn.parent?.agent || atFault.has(turn)) && toolsOf.get(parentInFormat(turn))) ||
+      new Map<string | null, Item>();
     for (const item of sectionsOf(draftOf(turn))[0])
       if (!tools.has(item.block.name)) tools.set(item.block.name, { ...item, own: -1 });
     toolsOf.set(turn, tools);

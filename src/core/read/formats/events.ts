@@ -15,10 +15,13 @@ export interface Event {
 export const objectsOf = <T>(events: Event[]): T[] =>
   events.flatMap(({ data }) => (typeof data === "object" && data ? (data as T) : []));
 
+/** Protobuf's JSON, and logs made from it, write counts as strings. Inside a string these quotes would be escaped. */
+const QUOTED_COUNT = /((?:[tT]okens|TokenCount|_count|_n)": ?)"(\d{1,15})"/g;
+
 /** Goes by the text alone, since proxies drop and mislabel content types. */
 export function eventsOf({ response, binary }: Pick<Exchange, "response" | "binary">): Event[] {
   if (binary) return awsEvents(response);
-  const text = response.trimStart();
+  const text = response.trimStart().replace(QUOTED_COUNT, "$1$2");
   if (/^[{[]/.test(text)) {
     const whole = tryParse(text);
     return (whole === undefined ? text.split("\n").map(tryParse) : [whole].flat()).map((data) => ({ name: "", data }));

@@ -1,5 +1,6 @@
 import { fingerprint } from "../../common/hash.ts";
 import { child, type Node, properties, sourceOf, stringAt } from "../../common/json/tree.ts";
+import type { BlockView } from "../../contract/views.ts";
 
 /** The smallest part of a block that the model reads, and where it is spelled. */
 export interface Leaf {
@@ -21,7 +22,7 @@ export interface Content {
 /** The model reads these as JSON text, so their key order and number spelling count. */
 const VERBATIM =
   /^(input_schema|parameters|parameters_json_schema|input_examples|input|args|arguments|response|result|json|schema)$/;
-const MARKER = /^(cache_control|prompt_cache_breakpoint)$/;
+export const MARKER = /^(cache_control|prompt_cache_breakpoint)$/;
 const UNREAD = /^(role|annotations|logprobs|index|provider_metadata|call_provider_metadata|state)$/;
 const UNLABELLED = /^(text|content|function|tool_spec)$/;
 const TEXT_TYPE = /^((input|output|summary|reasoning)_)?text$|^function$/;
@@ -113,6 +114,16 @@ export function contentOf(root: Node, field = "", unread?: RegExp): Content {
 
   envelope(root, field, undefined);
   return content;
+}
+
+/** Whether a leaf is running text, which can lose a sentence and leave the request valid. */
+export function isProse({ type, node }: Leaf, kind: BlockView["kind"]): boolean {
+  const [key, value] = node.parent?.type === "property" ? (node.parent.children ?? []) : [];
+  if (type !== "value" || node.type !== "string" || key === node) return false;
+  if (kind === "tool") return value === node && key?.value === "description";
+  return kind === "result"
+    ? !/^(type|name|status)$/.test(key?.value)
+    : !key || /^(text|content|message)$/.test(key.value);
 }
 
 const textOf = (node: Node): string =>

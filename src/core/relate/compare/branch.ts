@@ -9,6 +9,10 @@ const CHANCE_WEIGHT = 200;
 /** Injected text is one of the last few blocks of a turn. */
 const MOST_TRAVELLING = 8;
 
+/** The very end is the right place for a note, unless it is long enough to be cached and nearly all of it stays the same. */
+const LONG_NOTE_WEIGHT = 4096;
+const UNCHANGED = 0.9;
+
 /** The branch is the longest tail of edits behind which no more than chance is repeated. */
 export function markBranch(alignment: Alignment): void {
   const { before, after, edits } = alignment;
@@ -56,6 +60,8 @@ export function markTravellingText(alignment: Alignment): void {
         : after.blocks.slice(now.last).slice(-MOST_TRAVELLING),
       (other) => sharedLength(block, other),
     );
+    const isLast = edit.type === "removed" && edit.before === before.blocks.length - 1;
+    if (isLast && (block.weight < LONG_NOTE_WEIGHT || travelled < UNCHANGED * block.text.length)) continue;
     if (travelled >= TINY_WEIGHT) edit.kept = Math.min(1, edit.kept + travelled / block.text.length);
   }
 }
