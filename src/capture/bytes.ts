@@ -1,8 +1,20 @@
 import { fromUtf8 } from "../core/common/text.ts";
-import { concat } from "./chunks.ts";
 import { MAX_RECORD } from "./limits.ts";
 
 export type Bytes = AsyncIterable<Uint8Array>;
+
+export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+export function concat(parts: Uint8Array[]): Uint8Array {
+  if (parts.length === 1 && parts[0]) return parts[0];
+  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    whole.set(part, at);
+    at += part.length;
+  }
+  return whole;
+}
 
 /** The first `length` bytes or more, and the whole stream again. `close` lets go of a stream that is left unread. */
 export async function peek(bytes: Bytes, length: number) {

@@ -1,3 +1,5 @@
+import type { SharedText } from "../core/common/rope.ts";
+import { Rope } from "../core/common/rope.ts";
 import { fromBase64, fromUtf8 } from "../core/common/text.ts";
 import { type Exchange, type Frame, GAPS, type Gap, type Headers } from "../core/contract/exchange.ts";
 import type { Body } from "../core/read/body/body.ts";
@@ -5,6 +7,7 @@ import { Splitter } from "../core/read/body/splitter.ts";
 import { hasCallPath, isNotInference, looksLikeCall } from "../core/read/formats/formats.ts";
 import { isCachedContentsPath } from "../core/read/formats/gemini-caches.ts";
 import { credentialsOf, keepHeaders, keepUrl, maskCredentials } from "../core/secrets.ts";
+import { ChunkTable } from "./chunks.ts";
 import { responseOf } from "./har/response.ts";
 import { timingOf } from "./har/timing.ts";
 import { Twins } from "./har/twins.ts";
@@ -26,13 +29,14 @@ export function mayBeCall(entry: Entry): boolean {
   if (isCachedContentsPath(pathOf(url))) return /^(POST|PATCH|DELETE)$/.test(method);
   if (method !== "POST" || isNotInference(pathOf(url))) return false;
   if (hasCallPath(pathOf(url))) return true;
-  const text = postData?.text ?? "";
+  const text = String(postData?.text ?? "");
   return PROMPT_KEY.test(text) && looksLikeCall(requestOf(entry, new Splitter().split(text)));
 }
 
 /** Turns the HAR entries of one session into exchanges. Credentials end here. */
 export class EntryReader {
   private splitter = new Splitter();
+  private readonly chunks = new ChunkTable();
   private readonly masker = new Masker();
   private readonly twins = new Twins();
 
@@ -51,8 +55,9 @@ export class EntryReader {
     const managesCache = isCachedContentsPath(pathOf(url)) && mayBeCall(entry);
     if (method !== "POST" && !managesCache) return null;
 
-    const sent = postData?.encoding === "base64" ? fromUtf8(fromBase64(postData.text ?? "")) : (postData?.text ?? "");
-    const text = sent.length > MAX_BODY ? "" : sent;
+    const given = postData?.text ?? "";
+    const sent = postData?.encoding === "base64" ? fromUtf8(fromBase64(String(given))) : given;
+    const text = sent.length > MAX_BODY ? "" : sent instanceof Rope ? sent : this.chunks.ropeOf(sent);
     if (this.splitter.size > MAX_REMEMBERED) this.splitter = new Splitter();
     const request = requestOf(entry, this.splitter.split(text));
     if (!managesCache && !looksLikeCall(request)) return null;
@@ -70,7 +75,7 @@ export class EntryReader {
       url: maskCredentials(keepUrl(new URL(url)), known),
       requestHeaders: keepHeaders(request.headers),
       // What is not JSON cannot be searched for credentials, so it is not kept.
-      body: /^\s*\{/.test(text.slice(0, 100)) ? this.masker.mask(text, request.body, known) : "",
+      body: /^\s*\{/.test(text.slice(0, 100)) ? this.masked(text, request.body, known) : "",
       status: Math.max(0, Number(entry.response.status) || 0),
       responseHeaders: keepHeaders(headersOf(entry.response.headers)),
       ...response,
@@ -79,6 +84,11 @@ export class EntryReader {
       gaps: entry._gaps?.filter((gap) => GAPS.includes(gap)) ?? [requestGap ?? [], responseGap ?? []].flat(),
       initiator: framesOf(entry),
     };
+  }
+
+  private masked(text: SharedText, body: Body, known: string[]): SharedText {
+    const masked = this.masker.mask(body, known);
+    return masked === undefined ? text : this.chunks.ropeOf(masked);
   }
 }
 
@@ -93,9 +103,9 @@ const requestOf = ({ request }: Entry, body: Body) => ({
 const headersOf = (headers: Header[] = []): Headers =>
   Object.fromEntries(headers.map(({ name, value }) => [name.toLowerCase(), String(value)]));
 
-function gapOf({ request }: Entry, sent: string, body: Body): Gap | undefined {
+function gapOf({ request }: Entry, sent: SharedText, body: Body): Gap | undefined {
   if (sent.length > MAX_BODY) return "request-too-large";
-  if (!sent)
+  if (!sent.length)
     return request.postData?._file || (request.postData && Number(request.bodySize) > 0)
       ? "body-not-embedded"
       : "request-missing";

@@ -1,8 +1,8 @@
 /** The largest request or response body that is read. Providers refuse requests of half this size. */
 export const MAX_BODY = 64 * 2 ** 20;
 
-/** The most distinct text that a reader remembers to speed up repeats. */
-export const MAX_REMEMBERED = 16 * 2 ** 20;
+/** A reader forgets text that has not come again while it met this much, twice over. */
+export const MAX_REMEMBERED = 8 * 2 ** 20;
 
 /** The largest line or JSON object that is held in memory: a request and a response, both escaped. */
 export const MAX_RECORD = 3 * MAX_BODY;

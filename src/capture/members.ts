@@ -1,4 +1,4 @@
-import { skipSpace, stringEnd, tryParse, valueEnd } from "../core/common/json/scan.ts";
+import { CUT, skipSpace, stringEnd, tryParse } from "../core/common/json/scan.ts";
 
 /**
  * The members of a JSON object, each value as it is spelled. A value that is cut off ends the list, with what
@@ -18,4 +18,18 @@ export function* membersOf(json: string): Iterable<[key: string, value: string]>
     if (end < 0) return;
     at = skipSpace(json, end);
   } while (json[at] === ",");
+}
+
+/** The offset after the JSON value that opens at `start`, or CUT. It does not validate the value. */
+function valueEnd(text: string, start: number): number {
+  let depth = 0;
+  for (let at = start; at < text.length; at++) {
+    const mark = text[at] as string;
+    if (mark === '"') at = stringEnd(text, at) - 1;
+    if (at < 0) return CUT;
+    if (!depth && (mark === "," || mark === "}" || mark <= " ")) return at;
+    if (mark === "{" || mark === "[") depth++;
+    else if (mark === '"' ? !depth : (mark === "}" || mark === "]") && !--depth) return at + 1;
+  }
+  return CUT;
 }

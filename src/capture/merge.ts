@@ -62,7 +62,7 @@ function sightingOf(exchange: Exchange, session: number): Sighting {
     startedAt,
     status,
     totalMs: timing.totalMs ?? 0,
-    request: isAsSent ? hash(JSON.stringify(tryParse(body) ?? body)) : null,
+    request: isAsSent ? hash(JSON.stringify(tryParse(String(body)) ?? body)) : null,
     answerId: reply.id,
     lack: (isAsSent ? 0 : 2) + (reply.usage || status >= 400 ? 0 : 4) + (reply.finished ? 0 : 1),
   };

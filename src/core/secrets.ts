@@ -1,7 +1,7 @@
 import { fingerprint } from "./common/hash.ts";
 import { CUT, skipSpace, stringEnd } from "./common/json/scan.ts";
 import { getOrAdd } from "./common/lists.ts";
-import { utf8Length } from "./common/text.ts";
+import { utf8Length } from "./common/measure.ts";
 import type { Headers } from "./contract/exchange.ts";
 import { ACCOUNT_HEADER, ROUTING_HEADERS } from "./providers/rules.ts";
 
@@ -18,7 +18,7 @@ const TOOLS = /^(tools|toolConfig)$/;
 const CONVERSATION = /^(messages|input|contents|system|output|choices|candidates|content|delta)$/;
 // It starts at the quote, which is quick to search for, and looks back from there.
 const MAY_NAME_FIELD =
-  /"\s*:(?<=(key|secret|passw|credential|auth|token|byok|headers|cookie|jwt|pwd|accesscode)[\w-]{0,40}"\s*:)/i;
+  /"\s*:(?<=((key|secret|passw|credential|auth|byok|accesscode)[\w-]{0,40}|token|headers|cookies?|jwt|pwd)"\s*:)/i;
 
 /** Keys known by their shape. The group is the part to hide. */
 const KEY_SHAPES = [
@@ -26,7 +26,7 @@ const KEY_SHAPES = [
   /(?:gsk|hf|gh[opsur]|github_pat|[sr]k_live|[sr]k_test|vck|fw|r8)_(\w{20,})/,
   /(?:AIza|ya29\.)([\w-]{35,})/,
   /A[KS]IA([A-Z0-9]{16})\b/,
-  /eyJ([\w-]{8,4000}\.eyJ[\w-]+\.[\w-]+)/,
+  /eyJ([\w-]{8,4000}\.eyJ[\w-]+(?:\.[\w-]+|$)|[\w-]{300,4000}$)/,
   /Bearer ([\w.~+/=*-]{20,})/,
   /[Aa]uthorization["']?: ?["']?(?:Basic|Token) ([\w+/=*-]{8,})/,
   /PRIVATE KEY-----([A-Za-z0-9+/=\s]{40,8000})/,
@@ -39,11 +39,26 @@ const NAME =
 const LABELLED = [
   /[?&;](?:X-(?:Amz|Goog)-(?:Signature|Credential|Security-Token)|signature|sig|token|access_token|key|api[_-]?key)=([\w.~%+/=*-]{6,})/,
   /:\/\/[\w.%-]{0,64}:([^\s"/@]{1,256})@/,
-  new RegExp(String.raw`(?:${NAME})["']?\s{0,3}[:=]\s{0,3}(?:"((?:[^"\\\n]|\\.){1,4000})"|'([^'"\n]{1,4000})')`),
+  new RegExp(
+    String.raw`(?:${NAME})["']?\s{0,3}[:=]\s{0,3}(?:"((?:[^"\\\n]|\\.){1,4000})(?:"|\\?$)|'([^'"\n]{1,4000})(?:'|$))`,
+  ),
   new RegExp(String.raw`(?:${NAME})=([^\s"'&;()<>\\]{6,})(?![^\s"'&;\\])`),
 ];
 const anyOf = (patterns: RegExp[]) => patterns.map((pattern) => pattern.source).join("|");
 const SECRET_TEXT = [new RegExp(`${WORD_START}(?:${anyOf(KEY_SHAPES)})`, "dg"), new RegExp(anyOf(LABELLED), "dgi")];
+
+/** Every secret above has one of these, however its punctuation is escaped. Each starts at a mark that is quick to search for. */
+const SIGN = new RegExp(
+  anyOf([
+    /-(?<=(?:sk|xai|pplx|nvapi|glpat|xox.|KEY)-)(?:[\w-]{20}|----)/,
+    /_(?<=(?:gsk|hf|gh.|pat|live|test|vck|fw|r8)_)\w{20}/,
+    /AIza|ya29\.|A[KS]IA|eyJ|Bearer /,
+    /@(?<=:[^\s"/@]{1,1024}@)/,
+    /\\u00[2-7]/,
+  ]),
+);
+const LABEL_SIGN =
+  /[:=](?<=(?:key|token|secret|passw(?:or)?d|authorization|sig|signature|credential)(?:[\\"'\s]|\\[fnrt]|\\u\w{4})*.)/i;
 
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
 /** A body holds JSON in strings, such as arguments, and those hold it in turn, such as a file that was read. */
@@ -58,6 +73,7 @@ interface Secret {
 
 /** Looks at the text as a model would read it, one level of escapes at a time. */
 function secretsInText(text: string, level = 0): Secret[] {
+  if (!level && !SIGN.test(text) && !LABEL_SIGN.test(text)) return [];
   const plain = level < MOST_LEVELS ? text.replace(ESCAPE, (spelled) => JSON.parse(`"${spelled}"`)) : text;
   // Below the last level, only a quoted value is surer with its escapes in place.
   const found = SECRET_TEXT.slice(plain === text ? 0 : 1).flatMap((pattern) =>
@@ -139,10 +155,20 @@ function mask(value: string, bytes: number, numbers: SecretNumbers): string {
  * Masks credentials in JSON, or in any fragment of it, at equal length so that offsets hold.
  * `key` is the top-level key that the fragment stands under; `known` are this call's own credentials.
  */
-export function maskCredentials(json: string, known: string[], key = "", numbers: SecretNumbers = new Map()): string {
-  const secrets = [...secretsInFields(json, key), ...secretsInText(json)].sort(
-    (a, b) => a.start - b.start || b.end - a.end,
-  );
+export const maskCredentials = (json: string, known: string[], key = "", numbers: SecretNumbers = new Map()): string =>
+  hide(json, [...secretsInFields(json, key), ...secretsInText(json)], known, numbers);
+
+/** The same for a stretch that may begin inside a string, where fields cannot be told. */
+export const maskText = (text: string, known: string[], numbers: SecretNumbers): string =>
+  hide(text, secretsInText(text), known, numbers);
+
+export const hasSecretField = (json: string, key: string): boolean => secretsInFields(json, key).length > 0;
+
+export const hasSecretText = (text: string, known: string[]): boolean =>
+  secretsInText(text).length > 0 || known.some((secret) => text.includes(secret));
+
+function hide(json: string, secrets: Secret[], known: string[], numbers: SecretNumbers): string {
+  secrets.sort((a, b) => a.start - b.start || b.end - a.end);
   let masked = "";
   let copied = 0;
   for (const secret of secrets) {

@@ -18,7 +18,11 @@ const service: SessionService = {
 
   async details(id) {
     const exchange = opened.current.exchange(id);
-    return { exchange, blocks: opened.current.analysis.blocks(id), answer: answerOf(exchange) };
+    return {
+      exchange: { ...exchange, body: String(exchange.body) },
+      blocks: opened.current.analysis.blocks(id),
+      answer: answerOf(exchange),
+    };
   },
 
   compare: async (id, againstId) => opened.current.analysis.compare(id, againstId),

@@ -194,12 +194,12 @@ describe("the log", () => {
     holds(
       fc.property(fc.array(fc.tuple(fc.nat(9000), awkwardText(), fc.nat(600)), { maxLength: 6 }), (edits) => {
         const [log, reader] = [new LogWriter(), new LogReader()];
-        let characters = [...exchange.body];
+        let characters = [...String(exchange.body)];
         for (const [at, text, times] of edits) {
           characters = characters.toSpliced(at, 50, text.repeat(times));
           const record = JSON.parse(JSON.stringify(log.pack({ ...exchange, body: characters.join("") })));
           reader.add(record);
-          expect(reader.unpack(record).body).toBe(characters.join(""));
+          expect(reader.unpack(record).body).toEqual(characters.join(""));
         }
       }),
       50,

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateRawSync, gzipSync } from "node:zlib";
@@ -47,9 +48,9 @@ test("a session that outgrows Node's memory is refused, not crashed on", async (
   writeFileSync(
     path,
     jsonLines(
-      Array.from({ length: 60 }, (_, i) => ({
+      Array.from({ length: 60 }, () => ({
         timestamp: 1.8e9,
-        request: { model: "m", messages: [{ role: "user", content: `${i} `.repeat(MB) }] },
+        request: { model: "m", messages: [{ role: "user", content: randomBytes(1.5 * MB).toString("base64") }] },
       })),
     ),
   );

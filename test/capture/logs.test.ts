@@ -26,7 +26,7 @@ test("a body keeps its spelling, as JSON or as a string, however the log is cut 
           (sent) => `{"timestamp":${START},"request":${sent},"response":null}\r\n`,
         );
         const { exchanges, notices } = await read(log.join("\n"), sizes);
-        expect([exchanges.map((exchange) => exchange.body === body), notices]).toEqual([[true, true], []]);
+        expect([exchanges.map((exchange) => String(exchange.body) === body), notices]).toEqual([[true, true], []]);
       },
     ),
     20,

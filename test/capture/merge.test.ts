@@ -52,7 +52,7 @@ test.each([
   [
     "another prompt at the same moment",
     calls,
-    calls.map((call) => ({ ...call, body: call.body.replace("1024", "1025") })),
+    calls.map((call) => ({ ...call, body: String(call.body).replace("1024", "1025") })),
   ],
 ])("%s is kept", async (_, first, second) => {
   expect(await merged(first, second)).toHaveLength(12);

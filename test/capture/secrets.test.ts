@@ -55,11 +55,11 @@ test.each([
   saying(`https://bucket.example.com/a.png?X-Amz-Signature=${SECRET}`),
 ])("a credential in the body is masked at equal length, once and for all: %j", (fields) => {
   const body = JSON.stringify({ model: "m", messages, ...fields });
-  const kept = captured({ body }).body;
+  const kept = String(captured({ body }).body);
   expect(kept).not.toContain("hunter2");
   expect(Buffer.byteLength(kept)).toBe(Buffer.byteLength(body));
   expect(JSON.parse(kept).model).toBe("m");
-  expect(captured({ body: kept }).body).toBe(kept);
+  expect(captured({ body: kept }).body).toEqual(kept);
 });
 
 test("what only resembles a credential is left alone", () => {
@@ -86,7 +86,7 @@ test("what only resembles a credential is left alone", () => {
       },
     ],
   });
-  expect(captured({ body }).body).toBe(body);
+  expect(captured({ body }).body).toEqual(body);
 });
 
 test.each(["Cookie: theme=dark; sessionid=%", "STRIPE_KEY=%", '"password": "%"'])(
@@ -104,7 +104,7 @@ test.each([
   holds(
     fc.property(fc.nat(), (seed) => {
       const body = respell({ model: "m", ...saying(text) }, writer(seed).random);
-      const kept = captured({ body }).body;
+      const kept = String(captured({ body }).body);
       expect(JSON.parse(kept).messages[0].content).not.toContain("hunter2");
       expect(Buffer.byteLength(kept)).toBe(Buffer.byteLength(body));
     }),

@@ -196,7 +196,7 @@ test("the splitter gives back any text, and splits any JSON object as JSON.parse
     tools: [],
   });
   holds(
-    fc.property(damaged(body), (text) => splitter.split(text).text() === text),
+    fc.property(damaged(body), (text) => String(splitter.split(text).text()) === text),
     1000,
   );
   holds(
@@ -206,7 +206,7 @@ test("the splitter gives back any text, and splits any JSON object as JSON.parse
       (object, indent) => {
         const text = JSON.stringify(object, null, indent);
         const split = splitter.split(text);
-        expect([split.flaw, split.text()]).toEqual([null, text]);
+        expect([split.flaw, String(split.text())]).toEqual([null, text]);
         for (const [key, value] of Object.entries(JSON.parse(text)))
           expect(split.value(key)).toEqual(value ?? undefined);
       },

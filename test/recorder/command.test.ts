@@ -44,7 +44,7 @@ describe.skipIf(process.platform === "win32")("coldbyte record", () => {
     expect(statSync(run.out).size).toBeLessThan(long.length / 2);
     expect(unpacked(run.out)).toContain("line 19999");
     expect(unpacked(run.out) + run.stdout).not.toContain("SECRET");
-    expect((await readExchanges(run.out)).filter(({ body }) => body.includes(long))).toHaveLength(20);
+    expect((await readExchanges(run.out)).filter(({ body }) => String(body).includes(long))).toHaveLength(20);
   });
 
   test("calls still pass when the file cannot grow, and the exit says what it lacks", async () => {

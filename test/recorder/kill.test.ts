@@ -46,7 +46,7 @@ describe.skipIf(process.platform === "win32")("a kill loses no call that the cli
       got += chunk;
       if (!ends && got === answer) break;
     }
-    expect((await killed(run)).map((exchange) => [exchange.body === body, exchange.response])).toEqual([
+    expect((await killed(run)).map((exchange) => [String(exchange.body) === body, exchange.response])).toEqual([
       [true, answer],
     ]);
   });

@@ -1,4 +1,5 @@
 import { tryParse } from "../../core/common/json/scan.ts";
+import { Rope } from "../../core/common/rope.ts";
 import { clip } from "../../core/common/text.ts";
 import type { Exchange } from "../../core/contract/exchange.ts";
 import type { Bytes } from "../bytes.ts";
@@ -63,6 +64,6 @@ function entryOf({ json, body, bodyFlaw }: ScannedEntry): Entry & { _notices?: u
   const entry = tryParse(json) as Entry | undefined;
   if (!entry || bodyFlaw === "damaged") throw new InputError("it is not valid JSON");
   if (bodyFlaw === "too-large") entry._gaps = ["request-too-large"];
-  if (body !== undefined && entry.request.postData) entry.request.postData.text = body;
+  if (body !== undefined && entry.request.postData) entry.request.postData.text = new Rope(body);
   return entry;
 }

@@ -1,6 +1,5 @@
 import { fromBase64 } from "../../core/common/text.ts";
-import { gather } from "../bytes.ts";
-import { concat } from "../chunks.ts";
+import { concat, gather } from "../bytes.ts";
 import { mayBeCall } from "../entry.ts";
 import { MAX_BODY } from "../limits.ts";
 import type { Reading } from "../reading.ts";

@@ -1,13 +1,14 @@
-import { tryParse } from "../../core/common/json/scan.ts";
+import type { Chunk } from "../../core/common/rope.ts";
 import { fromUtf8, toUtf8 } from "../../core/common/text.ts";
-import { type Chunk, ChunkTable, concat, MAX_CHUNK, viewOf } from "../chunks.ts";
-import { MAX_BODY, MAX_REMEMBERED } from "../limits.ts";
+import { concat, viewOf } from "../bytes.ts";
+import { ChunkTable, MAX_CHUNK, type Seen } from "../chunks.ts";
+import { MAX_BODY } from "../limits.ts";
 
 /** An element of `log.entries`, with its request body lifted out. `json` is null when it is too large to hold. */
 export interface ScannedEntry {
   index: number;
   json: string | null;
-  body: string | undefined;
+  body: Chunk[] | undefined;
   bodyFlaw: "too-large" | "damaged" | null;
 }
 
@@ -38,8 +39,9 @@ export class HarScanner {
   private entryBytes = 0;
   private index = 0;
   private entry = newEntry();
-  private chunk: Chunk<string | undefined> | undefined;
-  private chunks = newTable();
+  private bodyLength = 0;
+  private seen: Seen | undefined;
+  private readonly chunks = new ChunkTable(true);
 
   /** Yields the entries that these bytes complete. */
   *push(incoming: Uint8Array, final: boolean): Iterable<ScannedEntry> {
@@ -81,7 +83,8 @@ export class HarScanner {
     else if (byte === QUOTE) {
       if (key === "confirmed" && this.depth === BODY_DEPTH) {
         this.inside = "body";
-        this.entry.body = "";
+        this.entry.body = [];
+        this.bodyLength = 0;
         return "body-start";
       }
       const wanted = this.onRoute === this.depth ? ROUTE[this.depth - 1] : undefined;
@@ -108,12 +111,12 @@ export class HarScanner {
     const { entry } = this;
     let at = from;
     while (at < stop && bytes[at] !== QUOTE && !entry.bodyFlaw) {
-      this.chunk = this.chunks.take(bytes, view, at, this.chunk);
-      at += this.chunk.length;
-      entry.body += this.chunk.value ?? "";
-      if (this.chunk.value === undefined) entry.bodyFlaw = "damaged";
-      if ((entry.body?.length ?? 0) > MAX_BODY) entry.bodyFlaw = "too-large";
-      if (this.chunks.bytes > MAX_REMEMBERED) this.forget();
+      this.seen = this.chunks.take(bytes, view, at, this.seen);
+      const { chunk, length } = this.seen;
+      at += length;
+      if (chunk) entry.body?.push(chunk);
+      this.bodyLength += chunk?.text.length ?? 0;
+      entry.bodyFlaw = !chunk ? "damaged" : this.bodyLength > MAX_BODY ? "too-large" : null;
     }
     if (entry.bodyFlaw) {
       entry.body = undefined;
@@ -121,14 +124,9 @@ export class HarScanner {
     }
     if (at < stop) {
       this.inside = "string";
-      this.chunk = undefined;
+      this.seen = undefined;
     }
     return at;
-  }
-
-  private forget(): void {
-    this.chunks = newTable();
-    this.chunk = undefined;
   }
 
   private keep(part: Uint8Array): void {
@@ -151,8 +149,6 @@ export class HarScanner {
 }
 
 const newEntry = (): Pick<ScannedEntry, "body" | "bodyFlaw"> => ({ body: undefined, bodyFlaw: null });
-
-const newTable = () => new ChunkTable((bytes) => tryParse(`"${fromUtf8(bytes)}"`) as string | undefined, true);
 
 /** The offset of the closing quote, or an offset from `stop` on where the search can resume. */
 function stringEnd(bytes: Uint8Array, from: number, stop: number): number {

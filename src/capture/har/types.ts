@@ -1,3 +1,4 @@
+import type { SharedText } from "../../core/common/rope.ts";
 import type { Exchange, Gap } from "../../core/contract/exchange.ts";
 
 export interface Header {
@@ -20,7 +21,7 @@ export interface Entry {
     url: string;
     headers?: Header[];
     bodySize?: number;
-    postData?: { mimeType?: string; text?: string; encoding?: string; _file?: string };
+    postData?: { mimeType?: string; text?: SharedText; encoding?: string; _file?: string };
   };
   response: {
     status: number;

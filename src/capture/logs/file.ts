@@ -23,7 +23,7 @@ export async function* readLog(bytes: Bytes, { onNotice, entries }: Reading): As
       hasRequests ||= /"request"\s*:/.test(found.json);
       const entry = entryOf(found.json);
       read++;
-      hasBodies ||= /"(messages|input|contents|prompt)"\s*:\s*["[{]/.test(entry.request.postData?.text ?? "");
+      hasBodies ||= /"(messages|input|contents|prompt)"\s*:\s*["[{]/.test(String(entry.request.postData?.text ?? ""));
       yield* entries.read(entry, index, "server");
     } catch (error) {
       skips.addError(index, error);

@@ -1,6 +1,5 @@
 import { fromUtf8 } from "../../core/common/text.ts";
-import { type Bytes, gather } from "../bytes.ts";
-import { viewOf } from "../chunks.ts";
+import { type Bytes, gather, viewOf } from "../bytes.ts";
 import { InputError, LimitError } from "../input-error.ts";
 import { MAX_ARCHIVE } from "../limits.ts";
 import type { CaptureFile } from "../reading.ts";

@@ -1,4 +1,4 @@
-import { concat } from "../chunks.ts";
+import { concat } from "../bytes.ts";
 
 /** In version 1, each line after the header is a LogRecord. In version 2 it is a PackedLine. */
 export const SESSION_FILE_VERSION = 2;

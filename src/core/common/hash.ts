@@ -14,7 +14,7 @@ export function hash(text: string, seed = 0): number {
 export const chain = (before: number, next: number): number =>
   join(Math.imul(before | 0, 0x9e3779b1) ^ next, Math.imul((before / 2 ** 32) | 0, 0x5f356495) ^ (next / 2 ** 32));
 
-function join(low: number, high: number): number {
+export function join(low: number, high: number): number {
   const mixed = scramble(low ^ scramble(high));
   return (scramble(high + mixed) >>> 11) * 2 ** 32 + (mixed >>> 0);
 }

@@ -1,3 +1,5 @@
+import type { SharedText } from "../common/rope.ts";
+
 /** One captured call with its response, credentials removed. The stored fact: all else is derived from it. */
 export interface Exchange {
   /** Unique and stable within a session. */
@@ -12,7 +14,7 @@ export interface Exchange {
   url: string;
   requestHeaders: Headers;
   /** The request body as sent, with credentials masked at equal length. */
-  body: string;
+  body: SharedText;
   /** 0 when no response arrived. */
   status: number;
   responseHeaders: Headers;

@@ -1,3 +1,4 @@
+import type { SharedText } from "../common/rope.ts";
 import type { Range } from "./views.ts";
 
 /**
@@ -11,7 +12,7 @@ export type Quoting = "none" | "safe" | "full" | "unmasked";
 
 /** Captured text that a finding points at. Only report/quoting.ts turns it into words. */
 export interface Captured {
-  text: string;
+  text: SharedText;
   /** The part that matters; all of it by default. */
   range?: Range;
   /** What it is known to be. That alone does not make it harmless. */

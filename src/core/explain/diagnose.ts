@@ -25,18 +25,26 @@ const LEAST_SHARE_OF_LOSS = 0.25;
 export function diagnose(
   view: Omit<Evidence, "open" | "prior">,
   needs: Cause["needs"][],
-  onFailure: (error: unknown) => void,
+  failures: unknown[],
 ): Fault[] {
   const claims: Fault[] = [];
   const faults: Fault[] = [];
   const edits = view.alignment?.edits ?? [];
+  // Most causes meet the same claims as the one before them, and so the same evidence.
+  let seen: Fault[] = [];
+  let current: Evidence = { ...view, prior: [], open: edits };
   for (const cause of IN_TURN) {
     if (!needs.includes(cause.needs)) continue;
     const isAhead = (fault: Fault) => ahead.get(cause)?.has(fault.cause);
+    const claimed = claims.filter(isAhead);
     const prior = faults.filter(isAhead);
     if (!cause.standsBeside && prior.some(({ doubtful }) => !doubtful)) continue;
-    const taken = new Set(claims.flatMap((fault) => (isAhead(fault) && !fault.shares && fault.edits) || []));
-    const evidence = { ...view, prior, open: taken.size ? edits.filter((edit) => !taken.has(edit)) : edits };
+    if (claimed.length !== seen.length || claimed.some((fault, i) => fault !== seen[i])) {
+      const taken = new Set(claimed.flatMap((fault) => (!fault.shares && fault.edits) || []));
+      current = { ...view, prior, open: edits.filter((edit) => !taken.has(edit)) };
+      seen = claimed;
+    }
+    const evidence = current;
     try {
       const found = cause.find(evidence);
       if (!found) continue;
@@ -44,7 +52,7 @@ export function diagnose(
       claims.push(fault);
       if (!fault.edits || !view.turn.usage || costsTokens(fault, evidence)) faults.push(fault);
     } catch (error) {
-      onFailure(error);
+      failures.push(error);
     }
   }
   // An edit that the provider read well past is not to blame when a later one stopped the read.

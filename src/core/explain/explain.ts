@@ -34,6 +34,9 @@ const NEEDS: Record<Verdict, Cause["needs"][]> = {
 
 const BROKEN_BINDING = /thinking.*\b(bound|binding)\b/i;
 
+const NONE: never[] = [];
+const none = () => NONE;
+
 /** `earlier` has the requests before this one. */
 export function explain(
   outcome: Outcome<SentRequest>,
@@ -48,39 +51,43 @@ export function explain(
   const needs = (
     verdict === "failed" && BROKEN_BINDING.test(call.reply.error ?? "") ? NEEDS.unknown : NEEDS[verdict]
   ).filter((need) => repeated || need === "refusal" || need === "short-prompt");
-  const read = usage?.read ?? (call.partial ? 0 : outcome.read);
-  const parentOutcome = parent && nth(earlier, parent.number - 1).outcome;
   // Only the causes that need no parent are asked about a request without one.
   const view = {
     turn,
     parent,
     alignment,
     outcome,
-    parentOutcome,
-    read,
+    parentOutcome: parent && nth(earlier, parent.number - 1).outcome,
+    read: usage?.read ?? (call.partial ? 0 : outcome.read),
     lostTokens,
     turns,
     shortfall: shortfallOf(call.rules, turn.repeated),
   } as Evidence;
-  const onFailure = (error: unknown) => failures.push(error);
   const isPredictedHit =
     verdict === "unknown" && !call.partial && outcome.read > 0 && repeated - outcome.read <= view.shortfall;
-  const found = needs.length && !isPredictedHit ? diagnose(view, needs, onFailure) : [];
+  const found = needs.length && !isPredictedHit ? diagnose(view, needs, failures) : NONE;
   const hasLatent = verdict !== "failed" && alignment?.edits.some(({ branch }) => !branch);
-  let latent: Fault[] | undefined = hasLatent ? undefined : [];
   return {
     turn,
     outcome,
     verdict,
     lostTokens,
     failures,
-    latentFaults() {
-      latent ??= asSharing(diagnose({ ...view, turn: { ...turn, usage: null }, read: 0 }, ["parent"], onFailure), turn);
-      return latent;
-    },
+    latentFaults: hasLatent ? latentFaultsIn(view, failures) : none,
     faults: asSharing(
       found.filter(({ doubtful }) => usage || !doubtful),
       turn,
     ),
+  };
+}
+
+function latentFaultsIn(view: Evidence, failures: unknown[]): () => Fault[] {
+  let faults: Fault[] | undefined;
+  return () => {
+    faults ??= asSharing(
+      diagnose({ ...view, turn: { ...view.turn, usage: null }, read: 0 }, ["parent"], failures),
+      view.turn,
+    );
+    return faults;
   };
 }

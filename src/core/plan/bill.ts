@@ -113,7 +113,9 @@ function linesOf(usage: Counts, rates: Rates): CostLine[] {
     line("Cache write, long lifetime", long, longWrite),
     line("Cache read", usage.read, read),
     line("Output", usage.output, rates.output),
-  ].filter(({ tokens }) => tokens > 0);
+  ]
+    .filter(({ tokens }) => tokens > 0)
+    .slice();
 }
 
 function tokenPrices(rates: Rates, longShare: number, scale: number): TokenPrices | null {

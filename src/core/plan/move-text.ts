@@ -1,4 +1,5 @@
 import { getOrAdd, nth, sum } from "../common/lists.ts";
+import { joined, LONGEST_FLAT, partOf } from "../common/rope.ts";
 import type { Range } from "../contract/views.ts";
 import { tailRole } from "../providers/rules.ts";
 import type { Block } from "../read/prompt/block.ts";
@@ -35,9 +36,9 @@ export function textMover(patches: Patch[]): (draft: Draft) => Draft {
           ];
     const stays = edges
       .map((edge) => edge.flatMap((start, i): Range[] => (i % 2 ? [] : [[start, nth(edge, i + 1)]])))
-      .map((keep) => ({ keep, block: withText(block, keep.map((range) => block.text.slice(...range)).join("")) }));
+      .map((keep) => ({ keep, block: withText(block, joined(keep.map((range) => partOf(block.text, ...range)))) }));
     return {
-      stays: stays.filter(({ block }) => /\S/.test(block.text)),
+      stays: stays.filter(({ block }) => /\S/.test(block.text.slice(0, LONGEST_FLAT))),
       moved: ranges.map((range) => block.text.slice(...range).trim()).join("\n"),
     };
   }
@@ -81,11 +82,11 @@ function noteOf(moved: Moved[], role: string, effect?: Block["effect"]): Item[] 
 
 /** In order, with those that touch made one. */
 export function joinRanges(ranges: Range[]): Range[] {
-  const joined: Range[] = [];
+  const all: Range[] = [];
   for (const [start, end] of ranges.filter(([start, end]) => start < end).sort((a, b) => a[0] - b[0])) {
-    const last = joined.at(-1);
+    const last = all.at(-1);
     if (last && start <= last[1]) last[1] = Math.max(last[1], end);
-    else joined.push([start, end]);
+    else all.push([start, end]);
   }
-  return joined;
+  return all;
 }

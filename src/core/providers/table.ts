@@ -1,3 +1,4 @@
+import { getOrAdd } from "../common/lists.ts";
 import type { Breakpoints, Rules, SettingRule } from "./rules.ts";
 import { ROUTING_HEADERS } from "./rules.ts";
 
@@ -91,7 +92,7 @@ export interface Target {
   api: string;
   engine: string | undefined;
   hasMarkers: boolean;
-  setting(path: string): string | undefined;
+  setting(path: (typeof DECIDING)[number]): string | undefined;
 }
 
 const model = (pattern: RegExp) => (target: Target) => pattern.test(target.model);
@@ -340,9 +341,24 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
   ],
 ];
 
+/** The settings that any row reads. */
+const DECIDING = [
+  "prompt_cache_retention",
+  "reasoning.context",
+  "prompt_cache_options.mode",
+  "thinking.clear_thinking",
+] as const;
+/** A session has a few kinds of call. This many are a sign of names that are made up for each. */
+const MOST_KNOWN = 1000;
+const known = new Map<string, Rules>();
+
 export function rulesFor(target: Target): Rules {
-  const named = { ...target, model: plainModelName(target.model) };
-  return Object.assign({}, GENERAL, ...TABLE.filter(([matches]) => matches(named)).map(([, rules]) => rules));
+  const { model, host, api, engine, hasMarkers, setting } = target;
+  if (known.size > MOST_KNOWN) known.clear();
+  return getOrAdd(known, [model, host, api, engine, hasMarkers, ...DECIDING.map(setting)].join("\n"), () => {
+    const named = { ...target, model: plainModelName(model) };
+    return Object.assign({}, GENERAL, ...TABLE.filter(([matches]) => matches(named)).map(([, rules]) => rules));
+  });
 }
 
 /** "anthropic/claude-sonnet-4.6" and "us.anthropic.claude-sonnet-4-6" then read alike. */

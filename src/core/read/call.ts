@@ -124,7 +124,7 @@ function chooseFormat({ gaps }: Exchange, request: Request, reply: Call["reply"]
   if (gap) throw new UnreadableError(CAVEATS[gap].text);
   if (flaw) throw new UnreadableError("The request body is not JSON; it may be compressed.");
   throw new UnreadableError(
-    tryParse(request.body.text()) === undefined
+    tryParse(String(request.body.text())) === undefined
       ? INVALID
       : "The request holds no prompt in a format that Coldbyte reads. If the app's server builds the prompt, run coldbyte record in front of the provider.",
   );

@@ -18,19 +18,20 @@ export class Habits {
 
   /** Returns whether earlier calls must be judged anew. */
   learn({ reply: { usage }, rules }: Call): boolean {
-    const before = [this.reports, this.stepFor(rules)].join();
+    const [reported, step] = [this.reports, this.stepFor(rules)];
     this.reports ||= usage?.cacheReported === true;
     if (usage?.read && this.reads.size < LEAST_READS) this.reads.add(usage.read);
     this.commonDivisor = divisor(usage?.read ?? 0, this.commonDivisor);
-    return before !== [this.reports, this.stepFor(rules)].join();
+    return reported !== this.reports || step !== this.stepFor(rules);
   }
 
   applyTo(call: Call): Call {
-    const { rules } = call;
-    return {
-      ...call,
-      rules: { ...rules, granularity: this.stepFor(rules), omitsZero: rules.omitsZero || this.reports },
-    };
+    const { rules, reply } = call;
+    const granularity = this.stepFor(rules);
+    const omitsZero = rules.omitsZero || (this.reports && !reply.usage?.cacheReported);
+    return granularity === rules.granularity && !omitsZero === !rules.omitsZero
+      ? call
+      : { ...call, rules: { ...rules, granularity, omitsZero } };
   }
 
   /** A step within the normal shortfall changes no verdict, and is not worth the risk of a wrong guess. */

@@ -16,9 +16,9 @@ export function markersOf({ rules, reply }: Call, prompt: Prompt): Marker[] {
       ? blocks.length
       : blocks.findLastIndex((block, i) => takesImplied(rules, block, i < prompt.systemEnd)) + 1;
   if (!implied || stated.some((marker) => marker.end === end)) return stated;
-  return [...stated, { end, implied: true, ttl: ttl ?? (reply.usage?.longWrite ? "long" : undefined) }].sort(
-    (a, b) => a.end - b.end,
-  );
+  return stated
+    .concat({ end, implied: true, ttl: ttl ?? (reply.usage?.longWrite ? "long" : undefined) })
+    .sort((a, b) => a.end - b.end);
 }
 
 export const isLong = ({ ttl }: Pick<Marker, "ttl">): boolean =>

@@ -6,7 +6,8 @@ import { isFromModel } from "../read/prompt/block.ts";
 import type { Prompt } from "../read/prompt/prompt.ts";
 import { align } from "./compare/align.ts";
 import type { Alignment } from "./compare/alignment.ts";
-import { grainsOf } from "./compare/similarity.ts";
+import type { Grains } from "./compare/grains.ts";
+import { grainsOf } from "./compare/grains.ts";
 import { withNamedHistory } from "./named-history.ts";
 import { hasOwnInstructions, keepsInstructions, statedTask } from "./side-calls.ts";
 import type { Turn } from "./turn.ts";
@@ -38,7 +39,8 @@ const NOISE = 64;
 /** Finds each request's parent through the latest holder of each of its blocks, never by a scan. */
 export class Parents {
   private readonly latestWithBlock = new Map<number, Turn>();
-  private readonly blockWithGrain = new Map<number, number>();
+  private readonly blockWithGrains = new Map<Grains, number>();
+  private readonly grainsWithHash = new Map<number, Grains>();
   private readonly named = new Map<string, Turn>();
 
   constructor(private readonly journal: Journal) {}
@@ -78,11 +80,13 @@ export class Parents {
   add(turn: Turn): void {
     const { journal } = this;
     for (const block of turn.prompt.blocks) {
-      if (!this.latestWithBlock.has(block.id)) {
-        for (const grain of grainsOf(block).keys()) journal.set(this.blockWithGrain, grain, block.id);
+      const holder = this.latestWithBlock.get(block.id);
+      for (const grains of holder ? [] : grainsOf(block)) {
+        if (!this.blockWithGrains.has(grains))
+          for (const hash of grains.hashes) journal.set(this.grainsWithHash, hash, grains);
+        journal.set(this.blockWithGrains, grains, block.id);
       }
       // A side call borrows the history, which must still lead to the conversation.
-      const holder = this.latestWithBlock.get(block.id);
       if (!turn.task || !holder || holder.task) journal.set(this.latestWithBlock, block.id, turn);
     }
     const { reply, continues } = turn.call;
@@ -104,10 +108,13 @@ export class Parents {
   /** Earlier blocks that hold more of this new one than a stock phrase, and the share that each holds. */
   private blocksLike(block: Block): [id: number, share: number][] {
     const shares = new Map<number, number>();
-    for (const [grain, length] of grainsOf(block)) {
-      const id = this.blockWithGrain.get(grain);
-      if (id !== undefined) shares.set(id, (shares.get(id) ?? 0) + length / block.text.length);
-    }
+    const credit = (grains: Grains | undefined, length: number) => {
+      const id = grains && this.blockWithGrains.get(grains);
+      return id !== undefined && shares.set(id, (shares.get(id) ?? 0) + length / block.text.length);
+    };
+    for (const grains of grainsOf(block))
+      if (!credit(grains, grains.length))
+        for (const [i, hash] of grains.hashes.entries()) credit(this.grainsWithHash.get(hash), nth(grains.lengths, i));
     return [...shares].filter(([, share]) => share >= MIN_SHARE);
   }
 }

@@ -1,6 +1,6 @@
 import { tryParse } from "../common/json/scan.ts";
 import { sortedJson } from "../common/json/sorted.ts";
-import { child, sourceOf } from "../common/json/tree.ts";
+import { child, spellingOf } from "../common/json/tree.ts";
 import { nth } from "../common/lists.ts";
 import type { Call } from "../read/call.ts";
 import type { Block } from "../read/prompt/block.ts";
@@ -22,7 +22,7 @@ export function replayOf({ answer }: Call, { before, after, edits }: Alignment):
   const given = withoutSpace(answer);
   for (let index = before.blocks.length; after.blocks[index]?.role === "assistant"; index++) {
     const block = nth(after.blocks, index);
-    const sent = block.kind === "call" ? argumentsOf(block) : block.kind === "text" ? block.text.slice(0) : undefined;
+    const sent = block.kind === "call" ? argumentsOf(block) : block.kind === "text" ? String(block.text) : undefined;
     if (sent === undefined || given.includes(withoutSpace(sent))) continue;
     const isSameJson = (call: string) =>
       sortedJson(tryParse(call.slice(call.indexOf(" "))) ?? null) === sortedJson(tryParse(sent) ?? sent);
@@ -38,7 +38,5 @@ const withoutSpace = (text: string) => text.replace(/\s/g, "");
 function argumentsOf(block: Block): string | undefined {
   const { node } = block.spelling();
   const found = node && (child(node, "function", "arguments") ?? child(node, "arguments") ?? child(node, "input"));
-  return found?.type === "string"
-    ? found.value
-    : ((found && sourceOf(found).slice(found.offset, found.offset + found.length)) ?? undefined);
+  return found?.type === "string" ? found.value : found ? spellingOf(found) : undefined;
 }

@@ -1,5 +1,6 @@
-import { chain, hash } from "../common/hash.ts";
+import { chain } from "../common/hash.ts";
 import { getOrAdd } from "../common/lists.ts";
+import { measure } from "../common/measure.ts";
 import type { Block } from "../read/prompt/block.ts";
 import { rangeOf } from "../read/prompt/prompt.ts";
 import { volatileKinds } from "./compare/excerpt.ts";
@@ -7,7 +8,7 @@ import { withoutVolatileValues } from "./compare/volatile.ts";
 import type { Turn } from "./turn.ts";
 
 const known = new WeakMap<Block, number>();
-const steadyId = (block: Block) => getOrAdd(known, block, () => hash(withoutVolatileValues(block.text)));
+const steadyId = (block: Block) => getOrAdd(known, block, () => measure(withoutVolatileValues(String(block.text))).id);
 
 /** A section keeps its parent's version while only volatile values change in it. */
 export function versionOf(

@@ -1,5 +1,7 @@
 import { nth } from "../common/lists.ts";
-import { commonPrefix, utf8Length } from "../common/text.ts";
+import { utf8Length } from "../common/measure.ts";
+import { partOf } from "../common/rope.ts";
+import { commonPrefix, isSameText } from "../common/text.ts";
 import type { BlockView, Comparison, DiffStep } from "../contract/views.ts";
 import type { Explained } from "../explain/explain.ts";
 import type { Body } from "../read/body/body.ts";
@@ -21,7 +23,7 @@ export function viewBlocks({ prompt, markers, tokens, call }: Turn): BlockView[]
     role: block.role,
     name: block.name,
     pointer: prompt.pieceOf[i] === -1 ? null : pointer(prompt.body.pathTo(nth(prompt.pieceOf, i))) + block.path,
-    text: block.text,
+    text: String(block.text),
     bytes: block.bytes,
     tokens: Math.round(tokensOfBlock(tokens, i)),
     start: Math.round(nth(tokens.at, i)),
@@ -35,7 +37,7 @@ const IMAGE_TYPES = { iVBORw0KGgo: "png", "/9j/": "jpeg", R0lGOD: "gif", UklGR: 
 
 const imagesOf = (block: Block): string[] =>
   block.spelling().leaves.flatMap(({ type, text }) => {
-    const data = type === "media" ? text.replace(/^data:[^,]{0,100},/, "") : "";
+    const data = type === "media" ? String(text).replace(/^data:[^,]{0,100},/, "") : "";
     const found = Object.entries(IMAGE_TYPES).find(([start]) => data.startsWith(start));
     return found ? `data:image/${found[1]};base64,${data}` : [];
   });
@@ -52,10 +54,8 @@ export function compareTurns({ turn, faults }: Explained, against: Turn): Compar
 }
 
 function firstDifferingByte(a: Body, b: Body): number | null {
-  let same = 0;
-  while (same < a.pieces.length && a.pieces[same]?.text === b.pieces[same]?.text) same++;
-  const [before, after] = [a.text(same), b.text(same)];
-  return before === after ? null : b.bytesBefore(same) + utf8Length(after.slice(0, commonPrefix(before, after)));
+  const [before, after] = [a.text(), b.text()];
+  return isSameText(before, after) ? null : utf8Length(partOf(after, 0, commonPrefix(before, after)));
 }
 
 function diffSteps(alignment: Alignment): DiffStep[] {

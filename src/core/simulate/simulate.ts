@@ -109,7 +109,8 @@ function lookUp<R extends CacheRequest>(entries: (Entry<R> | undefined)[], reque
       met.push({ by, lifetimeMs, visibleAt, parts, end, inReach, expired: startedAt > expiryOf(entry) });
     if (isRead) break;
   }
-  return met;
+  // A session keeps this list for every request, so it gets no room to grow.
+  return met.slice();
 }
 
 /** Whether some breakpoint looks back as far as an entry that ends after `end` blocks. */

@@ -28,7 +28,7 @@ function headersOf({ method, url, status, requestHeaders, responseHeaders }: Exc
 export function Raw({ exchange, places }: { exchange: Exchange; places: Place[] }) {
   const [part, setPart] = useState<(typeof PARTS)[number]>("Body");
   const [index, setIndex] = useState(0);
-  const text = { Body: exchange.body, Headers: headersOf(exchange), Response: exchange.response }[part];
+  const text = { Body: String(exchange.body), Headers: headersOf(exchange), Response: exchange.response }[part];
   const byte = part === "Body" ? places[index]?.byte : undefined;
   const caret = useMemo(() => (byte === undefined ? undefined : offsetOfByte(text, byte)), [text, byte]);
   return (

@@ -1,5 +1,7 @@
+import type { SharedText } from "../rope.ts";
+import { parseStrict } from "./parse.ts";
 import type { Node } from "./tree.ts";
-import { parseStrict, properties, sourceOf } from "./tree.ts";
+import { properties, spellingOf } from "./tree.ts";
 
 /** JSON that can be changed and written again with its keys in order and its numbers as they were spelled. */
 export type Json = string | Spelled | Json[] | Fields;
@@ -12,10 +14,10 @@ export interface Spelled {
 
 /** `texts` gives some strings another value. */
 export function jsonOf(node: Node, texts?: Map<Node, string>): Json {
-  if (node.type === "string") return texts?.get(node) ?? (node.value as string);
+  if (node.type === "string") return texts?.get(node) ?? node.value;
   if (node.type === "array") return (node.children ?? []).map((item) => jsonOf(item, texts));
   if (node.type === "object") return new Map(properties(node).map(([key, value]) => [key.value, jsonOf(value, texts)]));
-  return { json: sourceOf(node).slice(node.offset, node.offset + node.length) };
+  return { json: spellingOf(node) };
 }
 
 /** Fields that are undefined are left out. */
@@ -35,4 +37,4 @@ export function spell(value: Json, margin?: string): string {
     : open + items.join() + close;
 }
 
-export const parseJson = (text: string): Json => jsonOf(parseStrict(text));
+export const parseJson = (text: SharedText): Json => jsonOf(parseStrict(text));

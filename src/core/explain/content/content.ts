@@ -1,4 +1,7 @@
 import { getOrAdd, groupBy, nth } from "../../common/lists.ts";
+import type { SharedText } from "../../common/rope.ts";
+import { LONGEST_FLAT } from "../../common/rope.ts";
+import { isSameText } from "../../common/text.ts";
 import type { Captured, Quote } from "../../contract/quote.ts";
 import type { Range } from "../../contract/views.ts";
 import type { Block, Spelling } from "../../read/prompt/block.ts";
@@ -55,7 +58,9 @@ export function differsOnlyIn(evidence: Evidence, edit: Edit, test: (leaf: Leaf)
   const rest = ({ leaves }: Spelling) => leaves.filter((leaf, i) => !test(leaf) && !isLabelOfOne(leaf, leaves[i + 1]));
   const [before, after] = [rest(oldBlock(evidence, edit).spelling()), rest(newBlock(evidence, edit).spelling())];
   const sameRole = oldBlock(evidence, edit).role === newBlock(evidence, edit).role;
-  return sameRole && before.length === after.length && before.every((leaf, i) => leaf.text === after[i]?.text);
+  return (
+    sameRole && before.length === after.length && before.every((leaf, i) => isSameText(leaf.text, nth(after, i).text))
+  );
 }
 
 const gaps = new WeakMap<Edit[], Map<number, Edit[]>>();
@@ -75,7 +80,11 @@ export function placeOf(evidence: Evidence, edit: Edit): string {
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const inQuotes = (text: string): Quote => ["“", { text: text.trim() }, "”"];
+export const inQuotes = (text: SharedText): Quote => [
+  "“",
+  { text: typeof text === "string" ? text.trim() : text },
+  "”",
+];
 
 export const toolName = ({ kind, name }: Block): Quote[number] =>
   name && (kind === "tool" || kind === "call") ? { text: name, is: "tool-names" } : "a tool";
@@ -88,8 +97,8 @@ export function quoteOf({ alignment }: Evidence, edit: Edit, index = 0): Quote |
   const last = rest.reduce((end, next) => (next.after[0] - end.after[1] <= 2 ? next : end), first);
   const [before, after] = textsOf(alignment, edit);
   const is = edit.type === "edited" && volatileKind(before, after, first) ? "volatile" : undefined;
-  const side = (text: string, range: Range): Captured | undefined =>
-    /\S/.test(text.slice(...range)) ? { text, range, is } : undefined;
+  const side = (text: SharedText, range: Range): Captured | undefined =>
+    range[1] - range[0] > LONGEST_FLAT || /\S/.test(text.slice(...range)) ? { text, range, is } : undefined;
   const removed = side(before, [first.before[0], last.before[1]]);
   const added = side(after, [first.after[0], last.after[1]]);
   const more = edit.kept < NEARLY_ALL && last !== (rest.at(-1) ?? first) ? ", and more" : "";

@@ -1,3 +1,4 @@
+import type { SharedText } from "../../common/rope.ts";
 import { commonPrefix, commonSuffix } from "../../common/text.ts";
 import { textsOf } from "../../relate/compare/excerpt.ts";
 import { contentCause, placeOf } from "./content.ts";
@@ -5,11 +6,14 @@ import { keyOrder } from "./key-order.ts";
 
 const visible = (text: string) => text.normalize("NFC").replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, "");
 
+const GLANCE = 100;
+
 /** The differing middles, with enough before them for an accent to find its letter. */
-function middles(before: string, after: string): [string, string] {
+function middles(before: SharedText, after: SharedText, most = Number.POSITIVE_INFINITY): [string, string] {
   const prefix = commonPrefix(before, after);
   const suffix = commonSuffix(before, after, prefix);
-  const middle = (text: string) => text.slice(Math.max(0, prefix - 4), text.length - suffix + 4);
+  const middle = (text: SharedText) =>
+    text.slice(Math.max(0, prefix - 4), Math.min(prefix + most, text.length - suffix + 4));
   return [middle(before), middle(after)];
 }
 
@@ -17,6 +21,9 @@ export const invisibleChange = contentCause({
   id: "invisible-change",
   givesWayTo: [keyOrder],
   claims(edit, { alignment }) {
+    // Most edits are plain to see from their first words. The last letter there may yet get an accent.
+    const [a = "", b = ""] = middles(...textsOf(alignment, edit), GLANCE).map((text) => visible(text).slice(0, -2));
+    if (!a.startsWith(b) && !b.startsWith(a)) return false;
     const [before, after] = middles(...textsOf(alignment, edit));
     return before !== after && visible(before) === visible(after);
   },

@@ -1,11 +1,15 @@
-import { getNodeValue, type Node } from "jsonc-parser";
 import { tryParse } from "../../common/json/scan.ts";
 import { sortedJson } from "../../common/json/sorted.ts";
+import type { Node } from "../../common/json/tree.ts";
+import { spellingOf } from "../../common/json/tree.ts";
 import type { Block } from "../../read/prompt/block.ts";
 import { capitalised, contentCause, newBlock, oldBlock, placeOf, toolName } from "./content.ts";
 import { reasoningDropped } from "./reasoning-dropped.ts";
 
 const OBJECT_START = /\{\s*"/;
+
+const JSON_START = /^\s*[{[]/;
+const OPENING = 100;
 
 const withoutSpace = (text: string) => text.replace(/\s/g, "");
 
@@ -13,15 +17,16 @@ const withoutSpace = (text: string) => text.replace(/\s/g, "");
 function inSortedOrder(block: Block): string {
   let sorted = "";
   let inside: Node | undefined;
-  for (const { text, node } of block.spelling().leaves) {
+  for (const { text: shared, node } of block.spelling().leaves) {
+    const text = String(shared);
     if (inside) {
       if (node === inside) inside = undefined;
       continue;
     }
     if (text === "{" && node.type === "object") inside = node;
     const value = inside
-      ? getNodeValue(inside)
-      : /^\s*[{[]/.test(text) && OBJECT_START.test(text)
+      ? tryParse(spellingOf(inside))
+      : JSON_START.test(text) && OBJECT_START.test(text)
         ? tryParse(text)
         : undefined;
     sorted += value === undefined ? text : sortedJson(value);
@@ -36,9 +41,10 @@ export const keyOrder = contentCause({
     if (edit.type !== "edited") return false;
     const [before, after] = [oldBlock(evidence, edit), newBlock(evidence, edit)];
     return (
-      OBJECT_START.test(before.text) &&
+      before.spelling().leaves.some(({ text }) => JSON_START.test(text.slice(0, OPENING))) &&
+      OBJECT_START.test(String(before.text)) &&
       inSortedOrder(before) === inSortedOrder(after) &&
-      withoutSpace(before.text) !== withoutSpace(after.text)
+      withoutSpace(String(before.text)) !== withoutSpace(String(after.text))
     );
   },
   describe: ([edit], evidence) => ({

@@ -27,7 +27,7 @@ export const linesReordered = contentCause({
     if (before.length !== after.length || before.length > LONGEST_LIST) return false;
     const start = commonPrefix(before, after);
     const suffix = commonSuffix(before, after, start);
-    return sortedLines(before.slice(0), start - 1, suffix) === sortedLines(after.slice(0), start - 1, suffix);
+    return sortedLines(String(before), start - 1, suffix) === sortedLines(String(after), start - 1, suffix);
   },
   details: () => ({ subject: "order" }),
   describe: () => ({

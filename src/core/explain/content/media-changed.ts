@@ -9,11 +9,11 @@ export const mediaChanged = contentCause({
     oldBlock(evidence, edit).hasMedia &&
     newBlock(evidence, edit).hasMedia &&
     (oldBlock(evidence, edit).kind === "media" ||
-      differsOnlyIn(evidence, edit, ({ type, text }) => type === "media" || /^image\/\w+$/.test(text))),
+      differsOnlyIn(evidence, edit, ({ type, text }) => type === "media" || /^image\/\w+$/.test(String(text)))),
   describe([edit], evidence) {
     const linked = newBlock(evidence, edit)
       .spelling()
-      .leaves.some(({ type, text }) => type === "media" && /^https?:/.test(text));
+      .leaves.some(({ type, text }) => type === "media" && /^https?:/.test(String(text)));
     return linked
       ? {
           title: "Media URL changed",

@@ -1,4 +1,5 @@
 import { getOrAdd, nth } from "../../common/lists.ts";
+import { placeOfText } from "../../common/text.ts";
 import { isFromModel } from "../../read/prompt/block.ts";
 import { type Edit, isInAnsweredTurn, MOSTLY } from "../../relate/compare/alignment.ts";
 import { spansOfEdit } from "../../relate/compare/excerpt.ts";
@@ -13,7 +14,9 @@ function wasGlued(edit: Edit, evidence: Evidence): boolean {
   const onlyLost = () => spansOfEdit(evidence.alignment, edit).every((span) => !after.text.slice(...span.after).trim());
   // A result that loses most of its text, which turns up nowhere else, was pruned.
   const wasPruned = before.kind === "result" && edit.kept < MOSTLY;
-  return after.text.length < before.text.length && !wasPruned && (before.text.includes(after.text) || onlyLost());
+  return (
+    after.text.length < before.text.length && !wasPruned && (placeOfText(before.text, after.text) >= 0 || onlyLost())
+  );
 }
 
 /** A block stood with the last message. One that came after it, alone, is a harmless tail unless it is long. */

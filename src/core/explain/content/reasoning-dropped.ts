@@ -1,18 +1,23 @@
+import type { SharedText } from "../../common/rope.ts";
 import { textsOf } from "../../relate/compare/excerpt.ts";
-import { blockOfEdit, contentCause, differsOnlyIn } from "./content.ts";
+import { blockOfEdit, contentCause, differsOnlyIn, newBlock, oldBlock } from "./content.ts";
 import { idsChanged } from "./ids-changed.ts";
 
 /** Open models think inside the answer, between tags. */
 const THINK_TAG = /^\s*<(think|thinking)>[\s\S]*?<\/\1>/;
-const lostThinkTag = (before: string, after: string): boolean =>
-  THINK_TAG.test(before) && before.replace(THINK_TAG, "").trim() === after.trim();
+const OPENING = 100;
+const lostThinkTag = (before: SharedText, after: SharedText): boolean =>
+  before.slice(0, OPENING).includes("<think") &&
+  THINK_TAG.test(String(before)) &&
+  String(before).replace(THINK_TAG, "").trim() === String(after).trim();
 
 export const reasoningDropped = contentCause({
   id: "reasoning-dropped",
   givesWayTo: [idsChanged],
   claims: (edit, evidence) =>
     (edit.twin === undefined && blockOfEdit(evidence, edit).kind === "reasoning") ||
-    (textsOf(evidence.alignment, edit).some((text) => text.includes("[signature")) &&
+    (edit.type === "edited" &&
+      (oldBlock(evidence, edit).isSigned || newBlock(evidence, edit).isSigned) &&
       differsOnlyIn(evidence, edit, ({ type }) => type === "signature")) ||
     lostThinkTag(...textsOf(evidence.alignment, edit)),
   describe: ([edit]) => ({

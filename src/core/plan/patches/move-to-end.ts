@@ -1,4 +1,5 @@
 import { getOrAdd, nth } from "../../common/lists.ts";
+import { placeOfText } from "../../common/text.ts";
 import type { Range } from "../../contract/views.ts";
 import { tailOf } from "../../explain/content/content.ts";
 import { movingInjection } from "../../explain/content/moving-injection.ts";
@@ -98,7 +99,7 @@ function varyingParts(problem: Problem, session: Billed[], onlyValues: boolean):
         if (block?.kind === "text" && !isFromModel(block)) add(block, [[0, block.text.length]]);
         continue;
       }
-      const rest = isInHistory(alignment, edit) ? before.text.indexOf(after.text) : -1;
+      const rest = isInHistory(alignment, edit) ? placeOfText(before.text, after.text) : -1;
       const kinds = volatileKinds(alignment, edit);
       const spans = spansOfEdit(alignment, edit).filter((_, i) => !onlyValues || kinds[i]);
       if (rest >= 0) {
@@ -132,7 +133,7 @@ function varyingParts(problem: Problem, session: Billed[], onlyValues: boolean):
   for (const { turn } of problem.members)
     for (const block of turn.prompt.blocks.slice(lastQuestionOf(turn.prompt)[0]))
       for (const text of parts.has(block.id) ? [] : injected) {
-        const start = block.text.indexOf(text);
+        const start = placeOfText(block.text, text);
         if (start >= 0 && !parts.has(block.id)) add(block, [[start, start + text.length]]);
       }
   return [...parts.values()]
@@ -167,7 +168,7 @@ function sentenceAround(block: Block, [start, end]: Range): Range {
 }
 
 function placesOf(sentences: Set<string>, { text }: Block): Range[] {
-  const whole = text.slice(0);
+  const whole = String(text);
   const ends = [...whole.matchAll(SENTENCE_END)].map(({ index, 0: mark }) => index + mark.length);
   return [...ends, whole.length]
     .map((end, i): Range => [ends[i - 1] ?? 0, end])

@@ -5,7 +5,7 @@ import type { Marker, Prompt } from "../../read/prompt/prompt.ts";
 import type { Draft, Item } from "../../simulate/draft.ts";
 import type { Dialect } from "./dialects.ts";
 import { dialectOf, isText, joinTexts } from "./dialects.ts";
-import { marked, partOf } from "./parts.ts";
+import { itemJson, marked } from "./parts.ts";
 
 /** An item with the breakpoint that it is to carry. */
 export interface Placed extends Item {
@@ -59,7 +59,7 @@ export function entriesOf(draft: Draft, items: Placed[], newKey: string): Entry[
 export function entryJson({ items }: Entry, draft: Draft): Json[] {
   const dialect = dialectOf(draft);
   const partsOf = (item: Placed) => {
-    const part = partOf(ownSpelling(item, draft));
+    const part = itemJson(ownSpelling(item, draft));
     return item.marker ? marked(part, item.block.role, item.marker.ttl, dialect, draft.rules) : [part];
   };
   const spelled = items.map((item) => ({ ...ownSpelling(item, draft), marker: item.marker }));
@@ -102,8 +102,7 @@ function ownSpelling<T extends Item>(item: T, { turn }: Draft): T {
 }
 
 function valueText(origin: Origin): string {
-  const { text, lead } = nth(origin.turn.prompt.body.pieces, pieceOf(origin));
-  return text.slice(lead);
+  return String(nth(origin.turn.prompt.body.pieces, pieceOf(origin)).value);
 }
 
 function rangeBeside({ turn: { prompt }, index }: Origin): [start: number, end: number] {

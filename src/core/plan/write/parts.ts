@@ -12,8 +12,8 @@ import { isText } from "./dialects.ts";
 const CONTENT = ["content", "output"];
 
 /** An item's JSON, with what it keeps of its text, and with no breakpoint. */
-export function partOf({ block, origin, keep }: Item): Json {
-  if (!origin) return block.text;
+export function itemJson({ block, origin, keep }: Item): Json {
+  if (!origin) return String(block.text);
   const original = nth(origin.turn.prompt.blocks, origin.index);
   const { leaves, node } = original.spelling();
   const texts = new Map<Node, string>();

@@ -28,7 +28,8 @@ export function writeRequest(request: DraftRequest, others: Map<Turn | null, Dra
       const sent = nth(turn.markers, i);
       return end === sent.end && ttl === sent.ttl && !implied === !sent.implied;
     });
-  if (body.flaw || (isAsSent && !Object.keys(draft.fields).length)) return { id, body: body.text(), headers: {} };
+  if (body.flaw || (isAsSent && !Object.keys(draft.fields).length))
+    return { id, body: String(body.text()), headers: {} };
 
   const fields = new Map(body.members.map((member) => [member.key, memberJson(body, member)]));
   if (!isAsSent) writePrompt(fields, request, others);
@@ -41,7 +42,7 @@ export function writeRequest(request: DraftRequest, others: Map<Turn | null, Dra
 }
 
 function memberJson(body: Body, { list, first, end }: Member): Json {
-  const values = body.pieces.slice(first, end).map(({ text, lead }) => ({ json: text.slice(lead) }));
+  const values = body.pieces.slice(first, end).map(({ value }) => ({ json: String(value) }));
   return list ? values : nth(values, 0);
 }
 
@@ -94,7 +95,7 @@ function writePrompt(fields: Fields, request: DraftRequest, others: Map<Turn | n
     if (source?.list) {
       // Deferred tools and hidden messages are no blocks, and stay where they were.
       const unread = range(member?.first ?? 0, member?.end ?? 0).filter(
-        (piece) => !read.has(piece) && !nth(body.pieces, piece).text.includes('"cachePoint"'),
+        (piece) => !read.has(piece) && !String(nth(body.pieces, piece).value).includes('"cachePoint"'),
       );
       const takeUnread = (before: number) =>
         unread
@@ -116,7 +117,7 @@ function oneValue(entries: Entry[], { draft }: DraftRequest, takesMessages: bool
   const values = entries.flatMap((entry) =>
     entry.items[0].origin || takesMessages
       ? entryJson(entry, draft).map((value) => ({ entry, value: parseJson(spell(value)) }))
-      : [{ entry, value: joinTexts(entry.items.map(({ block }) => block.text)) }],
+      : [{ entry, value: joinTexts(entry.items.map(({ block }) => String(block.text))) }],
   );
   if (!takesMessages)
     return contentOf(

@@ -1,17 +1,16 @@
+import { skeletonOf } from "../../common/json/long-strings.ts";
 import { tryParse } from "../../common/json/scan.ts";
-import { getOrAdd, nth } from "../../common/lists.ts";
-import { utf8Length } from "../../common/text.ts";
+import { getOrAdd, nth, sum } from "../../common/lists.ts";
+import type { SharedText } from "../../common/rope.ts";
+import { joined } from "../../common/rope.ts";
 
 /** A top-level value of a body, or one element of a top-level list. Requests that repeat it share one object. */
 export interface Piece {
-  /** The value, after the punctuation and key that lead up to it. */
-  text: string;
-  /** Where the value starts in `text`. */
-  lead: number;
-  /** Counted when first needed. */
-  bytes: number | undefined;
-  /** The piece that followed it last time. */
-  next: Piece | undefined;
+  /** The punctuation and key that lead up to the value. */
+  lead: string;
+  value: SharedText;
+  /** Of both. */
+  bytes: number;
 }
 
 /** The pieces from `first` up to `end`. */
@@ -28,15 +27,16 @@ export class Body {
     readonly pieces: Piece[],
     readonly members: Member[],
     /** What follows the last whole piece. */
-    readonly tail: string,
+    readonly tail: SharedText,
     readonly flaw: "cut" | "malformed" | "too-deep" | null,
   ) {}
 
   /** The first of these keys that is present and not null. Of duplicate keys the last counts, as in JSON.parse. */
   member(...keys: string[]): Member | undefined {
     for (const key of keys) {
-      const member = this.members.findLast((candidate) => candidate.key === key);
-      if (member && (member.list || !nth(this.pieces, member.first).text.endsWith("null"))) return member;
+      let member: Member | undefined;
+      for (const candidate of this.members) if (candidate.key === key) member = candidate;
+      if (member && (member.list || nth(this.pieces, member.first).value !== "null")) return member;
     }
     return undefined;
   }
@@ -47,9 +47,10 @@ export class Body {
 
   /** The value at a dotted path of keys. */
   value(path: string): unknown {
-    const [key = "", ...rest] = path.split(".");
-    const member = this.member(key);
-    if (!member || (member.list && rest.length)) return undefined;
+    const dot = path.indexOf(".");
+    const member = this.member(dot < 0 ? path : path.slice(0, dot));
+    if (!member || (member.list && dot >= 0)) return undefined;
+    const rest = dot < 0 ? [] : path.slice(dot + 1).split(".");
     const found = this.pieces.slice(member.first, member.end).map(valueOfPiece);
     const inside = (value: unknown, name: string) => (value as Record<string, unknown> | undefined)?.[name];
     return rest.reduce(inside, member.list ? found : found[0]) ?? undefined;
@@ -60,10 +61,18 @@ export class Body {
     return typeof value === "string" && value ? value : undefined;
   }
 
-  /** The first element of a list, which is enough to tell its shape. */
+  /** Whether a field is a string, or a list that opens with one. */
+  holdsText(key: string): boolean {
+    const member = this.member(key);
+    return (
+      member !== undefined && member.first < member.end && nth(this.pieces, member.first).value.slice(0, 1) === '"'
+    );
+  }
+
+  /** The first element of a list, which is enough to tell its shape. Long strings in it are cut short. */
   firstOf(key: string): Record<string, unknown> {
     const member = this.member(key);
-    const first = member?.list && member.first < member.end ? valueOfPiece(nth(this.pieces, member.first)) : undefined;
+    const first = member?.list && member.first < member.end ? shapeOf(nth(this.pieces, member.first)) : undefined;
     return typeof first === "object" && first ? (first as Record<string, unknown>) : {};
   }
 
@@ -74,27 +83,18 @@ export class Body {
   }
 
   bytesBefore(piece: number): number {
-    let bytes = 0;
-    for (const before of this.pieces.slice(0, piece)) {
-      before.bytes ??= utf8Length(before.text);
-      bytes += before.bytes;
-    }
-    return bytes;
+    return sum(this.pieces.slice(0, piece), ({ bytes }) => bytes);
   }
 
-  /** The body as sent, from a piece on. */
-  text(from = 0): string {
-    return (
-      this.pieces
-        .slice(from)
-        .map((piece) => piece.text)
-        .join("") + this.tail
-    );
+  /** The body as sent. */
+  text(): SharedText {
+    return joined([...this.pieces.flatMap(({ lead, value }) => [lead, value]), this.tail]);
   }
 }
 
-const values = new WeakMap<Piece, unknown>();
-const valueOfPiece = (piece: Piece): unknown => getOrAdd(values, piece, () => tryParse(piece.text.slice(piece.lead)));
+const [values, shapes] = [new WeakMap<Piece, unknown>(), new WeakMap<Piece, unknown>()];
+const valueOfPiece = (piece: Piece): unknown => getOrAdd(values, piece, () => tryParse(String(piece.value)));
+const shapeOf = (piece: Piece): unknown => getOrAdd(shapes, piece, () => tryParse(skeletonOf(piece.value).text));
 
 export const pointer = (path: (string | number)[]): string =>
   path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");

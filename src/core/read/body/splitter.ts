@@ -1,103 +1,85 @@
-import { hash } from "../../common/hash.ts";
-import { CUT, skipSpace, stringEnd, TOO_DEEP, tryParse, valueEnd } from "../../common/json/scan.ts";
-import { detach } from "../../common/text.ts";
-import { Body, type Member, type Piece } from "./body.ts";
+import { chain, hash } from "../../common/hash.ts";
+import { sum } from "../../common/lists.ts";
+import { measure, utf8Length } from "../../common/measure.ts";
+import type { Chunk, SharedText } from "../../common/rope.ts";
+import { chunksOf, LONGEST_FLAT, partOf, perChunk, Rope } from "../../common/rope.ts";
+import { detach, isSameText } from "../../common/text.ts";
+import { Body, type Piece } from "./body.ts";
+import { membersOf } from "./members.ts";
+import { asInString, cutAtValues, START } from "./values.ts";
 
-/**
- * Splits JSON objects into pieces. A piece usually follows the same piece as last time,
- * so repeated text costs one comparison and only new text is scanned.
- */
+/** The piece that a chunk last opened. */
+const lastPiece = perChunk((): { piece?: Piece; chunks: Chunk[] } => ({ chunks: [] }));
+
+const isSameList = (a: Chunk[], b: Chunk[]) => a.length === b.length && a.every((chunk, i) => chunk === b[i]);
+
+/** Splits JSON objects into pieces. Each chunk remembers how it was cut, so only new ones are read. */
 export class Splitter {
   /** The length of the distinct pieces seen. */
   size = 0;
   private readonly known = new Map<number, Piece>();
-  private readonly start: Piece = { text: "", lead: 0, bytes: 0, next: undefined };
 
   /** Capture and then the analysis ask for the same text, and so share its pieces. */
-  private static last: { text: string; body: Body } | undefined;
+  private static last: { text: SharedText; body: Body } | undefined;
 
-  split(text: string): Body {
+  split(text: SharedText): Body {
     if (Splitter.last?.text !== text) Splitter.last = { text, body: this.scan(text) };
     return Splitter.last.body;
   }
 
-  private scan(text: string): Body {
+  private scan(text: SharedText): Body {
     const pieces: Piece[] = [];
-    const members: Member[] = [];
-    let taken = 0;
-    let at = 0;
-
-    const eat = (mark: string): boolean => {
-      at = skipSpace(text, at);
-      if (text[at] !== mark) return false;
-      at = skipSpace(text, at + 1);
-      return true;
-    };
-    const broken = (): Body["flaw"] => (at >= text.length ? "cut" : "malformed");
-
-    const readValue = (): Body["flaw"] => {
-      const previous = pieces.at(-1) ?? this.start;
-      let piece = previous.next;
-      if (!piece || !standsAt(text, taken, at - taken, piece)) {
-        const end = valueEnd(text, at);
-        if (end === CUT) return "cut";
-        if (end === TOO_DEEP) return "too-deep";
-        if (end === at) return "malformed";
-        piece = this.intern(text.slice(taken, end), at - taken);
-        previous.next = piece;
+    let state: typeof START | null = START;
+    let lead = "";
+    let value: Chunk[] | undefined;
+    for (const chunk of chunksOf(text)) {
+      const inside = value && asInString(chunk, state);
+      if (inside) {
+        value?.push(inside);
+        continue;
       }
-      pieces.push(piece);
-      taken += piece.text.length;
-      at = taken;
-      return null;
-    };
-
-    const readSeparated = (close: string, readOne: () => Body["flaw"]): Body["flaw"] => {
-      if (eat(close)) return null;
-      do {
-        const flaw = readOne();
-        if (flaw) return flaw;
-      } while (eat(","));
-      return eat(close) ? null : broken();
-    };
-
-    const readMember = (): Body["flaw"] => {
-      if (text[at] !== '"') return broken();
-      const keyEnd = stringEnd(text, at);
-      if (keyEnd === CUT) return "cut";
-      const key = tryParse(text.slice(at, keyEnd));
-      at = keyEnd;
-      if (typeof key !== "string" || !eat(":")) return broken();
-      const first = pieces.length;
-      const list = eat("[");
-      const flaw = list ? readSeparated("]", readValue) : readValue();
-      if (list || !flaw) members.push({ key, list, first, end: pieces.length });
-      return flaw;
-    };
-
-    const flaw = eat("{") ? readSeparated("}", readMember) : broken();
-    return new Body(
-      pieces.slice(),
-      members,
-      detach(text.slice(taken)),
-      flaw ?? (at < text.length ? "malformed" : null),
+      const { parts, to } = cutAtValues(chunk, state);
+      for (let i = 0; i < parts.length; i++) {
+        const part = parts[i] as Chunk;
+        if (i && value) {
+          // Most pieces are made of the same chunks as when they were last seen.
+          const last = lastPiece(value[0] ?? part);
+          if (last.piece?.lead !== lead || !isSameList(last.chunks, value)) {
+            last.piece = this.intern(lead, new Rope(value));
+            last.chunks = value;
+          }
+          pieces.push(last.piece);
+          [lead, value] = ["", undefined];
+        } else if (i) value = [];
+        if (!value) lead += part.text;
+        else if (part.text) value.push(part);
+      }
+      state = to;
+      if (!state) break;
+    }
+    const { members, whole, flaw } = membersOf(pieces, lead);
+    const kept = pieces.slice(0, whole);
+    if (!flaw) return new Body(kept, members.slice(), detach(lead), null);
+    const tail = partOf(
+      text,
+      sum(kept, (piece) => piece.lead.length + piece.value.length),
     );
+    return new Body(kept, members, tail, state || flaw === "malformed" ? flaw : "too-deep");
   }
 
-  private intern(text: string, lead: number): Piece {
-    const key = hash(text, lead);
+  private intern(lead: string, value: Rope): Piece {
+    const { id, bytes } = measure(value);
+    const key = lead === "," ? id : chain(id, hash(lead));
     const known = this.known.get(key);
-    if (known?.text === text) return known;
-    const piece = { text: detach(text), lead, bytes: undefined, next: undefined };
+    if (known?.lead === lead && isSameText(known.value, value)) return known;
+    const piece = {
+      lead: detach(lead),
+      // A short value lets go of its chunks.
+      value: value.length > LONGEST_FLAT ? value : value.chunks.length > 1 ? String(value) : detach(String(value)),
+      bytes: utf8Length(lead) + bytes,
+    };
     this.known.set(key, piece);
-    this.size += text.length;
+    this.size += value.length;
     return piece;
   }
-}
-
-/** A number or a literal could go on past the piece, so only values that close themselves can be matched. */
-function standsAt(text: string, at: number, lead: number, piece: Piece): boolean {
-  const opening = piece.text[lead];
-  const closesItself = opening === "{" || opening === '"' || opening === "[";
-  return piece.lead === lead && closesItself && text.slice(at, at + piece.text.length) === piece.text;
 }

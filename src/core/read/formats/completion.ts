@@ -23,8 +23,7 @@ export const textCompletion: Format = {
   path: PATH,
   isFinal: true,
   recognises: ({ path, body }) =>
-    PROMPT_KEYS.some((key) => typeof [body.value(key)].flat()[0] === "string") &&
-    (PATH.test(path) || body.has(...LENGTH_KEYS)),
+    PROMPT_KEYS.some((key) => body.holdsText(key)) && (PATH.test(path) || body.has(...LENGTH_KEYS)),
   layout: { messages: { keys: PROMPT_KEYS, read: readMessage } },
 };
 

@@ -1,4 +1,4 @@
-import { child, elements, stringAt } from "../../common/json/tree.ts";
+import { child, elements, isTrue, stringAt } from "../../common/json/tree.ts";
 import { blockOf } from "../prompt/block.ts";
 import { type Reader, readMessage, readPart, readSystem } from "../prompt/readers.ts";
 import { objectsOf } from "./events.ts";
@@ -8,7 +8,7 @@ import { inclusiveCounts, type Sent } from "./usage.ts";
 
 /** The name and description of a deferred tool stand in the prefix from the start. */
 const readResponsesTool: Reader = (node) =>
-  blockOf(node, "tool", "tools", "", child(node, "defer_loading")?.value === true ? /^parameters$/ : undefined);
+  blockOf(node, "tool", "tools", "", isTrue(child(node, "defer_loading")) ? /^parameters$/ : undefined);
 
 /** Items with no role that the app writes, and not the model. */
 const FROM_APP = /^(agent_message|configuration_update|compaction_trigger)$/;

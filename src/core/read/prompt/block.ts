@@ -1,8 +1,8 @@
-import { getNodePath } from "jsonc-parser";
-import { hash } from "../../common/hash.ts";
-import { child, type Node, properties, stringAt } from "../../common/json/tree.ts";
+import { chain, hash } from "../../common/hash.ts";
+import { child, isTrue, type Node, pathOf, properties, stringAt } from "../../common/json/tree.ts";
 import { sum } from "../../common/lists.ts";
-import { utf8Length } from "../../common/text.ts";
+import { measure } from "../../common/measure.ts";
+import type { SharedText } from "../../common/rope.ts";
 import type { BlockView } from "../../contract/views.ts";
 import { pointer } from "../body/body.ts";
 import { contentOf, type Leaf } from "./leaves.ts";
@@ -14,11 +14,12 @@ export interface Block {
   kind: BlockView["kind"];
   role: string;
   name: string | null;
-  text: string;
+  text: SharedText;
   bytes: number;
   /** Bytes of text, with media counted as the text that would take as many tokens. */
   weight: number;
   hasMedia: boolean;
+  isSigned: boolean;
   /** `compaction` stands for all the history before it. A `passing` message is hidden once the user has spoken again. `cited` turns citations on. */
   effect?: "compaction" | "passing" | "cited";
   /** The tool-call ids in it. */
@@ -51,19 +52,22 @@ const SIGNATURE_SHRINK = 4;
 /** Role and framing tokens, so that no block weighs nothing. */
 const FRAME_WEIGHT = 12;
 
+const NO_IDS: string[] = [];
+
 export const markOf = (node: Node | undefined): Mark[] => (node ? [{ kind: "mark", ttl: stringAt(node, "ttl") }] : []);
 
 /** The block that a node holds, followed by its mark if it has one. Empty text is no block. */
 export function blockOf(node: Node, kind: Block["kind"], role: string, field?: string, unread?: RegExp): Part[] {
   const { leaves, text, marker } = contentOf(node, field, unread);
-  if (!text) return markOf(marker);
+  if (!text.length) return markOf(marker);
   const hasMedia = leaves.some((leaf) => leaf.type === "media");
+  const ids = leaves.filter((leaf) => leaf.type === "id");
   const hidden = sum(leaves, (leaf) =>
     leaf.type === "media" ? MEDIA_WEIGHT : leaf.type === "signature" ? leaf.text.length / SIGNATURE_SHRINK : 0,
   );
-  const bytes = utf8Length(text);
+  const { id, bytes } = measure(text);
   const block: Block = {
-    id: hash(text, hash(role)),
+    id: chain(id, hash(role)),
     kind: kind === "media" && !hasMedia ? "text" : kind,
     role,
     name: nameOf(node) ?? (kind === "tool" ? (stringAt(node, "type") ?? null) : null),
@@ -71,14 +75,15 @@ export function blockOf(node: Node, kind: Block["kind"], role: string, field?: s
     bytes,
     weight: bytes + hidden + FRAME_WEIGHT,
     hasMedia,
+    isSigned: leaves.some((leaf) => leaf.type === "signature"),
     effect:
       stringAt(node, "type") === "compaction"
         ? "compaction"
-        : child(node, "citations", "enabled")?.value === true
+        : isTrue(child(node, "citations", "enabled"))
           ? "cited"
           : undefined,
-    callIds: leaves.flatMap((leaf) => (leaf.type === "id" ? leaf.text : [])),
-    path: pointer(getNodePath(node)),
+    callIds: ids.length ? ids.map(({ text }) => String(text)) : NO_IDS,
+    path: pointer(pathOf(node)),
     spelling: () => ({ leaves, node }),
   };
   return [block, ...markOf(marker)];
@@ -94,6 +99,7 @@ export const heldBlock = (text: string, role: string, tokens: number): Block => 
   bytes: 0,
   weight: tokens * BYTES_PER_TOKEN + FRAME_WEIGHT,
   hasMedia: false,
+  isSigned: false,
   callIds: [],
   path: "",
   spelling: () => ({ leaves: [], node: null }),
@@ -110,13 +116,13 @@ export const isFromModel = (block: Block): boolean => block.role === "assistant"
 export const isFromUser = ({ role, kind }: Block): boolean => role === "user" && kind !== "result";
 
 export const textWithoutIds = ({ text, callIds }: Block): string =>
-  callIds.reduce((rest, id) => rest.replace(`id: ${id}`, ""), text);
+  callIds.reduce((rest, id) => rest.replace(`id: ${id}`, ""), String(text));
 
 /** The block as it would be with other text. */
-export function withText(block: Block, text: string): Block {
-  const bytes = utf8Length(text);
-  return { ...block, id: hash(text, hash(block.role)), text, bytes, weight: block.weight + bytes - block.bytes };
+export function withText(block: Block, text: SharedText): Block {
+  const { id, bytes } = measure(text);
+  return { ...block, id: chain(id, hash(block.role)), text, bytes, weight: block.weight + bytes - block.bytes };
 }
 
-export const textBlock = (text: string, role: string): Block =>
+export const textBlock = (text: SharedText, role: string): Block =>
   withText({ ...heldBlock("", role, 0), kind: "text" }, text);

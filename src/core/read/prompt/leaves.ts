@@ -1,11 +1,14 @@
 import { fingerprint } from "../../common/hash.ts";
-import { child, type Node, properties, sourceOf, stringAt } from "../../common/json/tree.ts";
+import { child, isFalse, type Node, properties, stringAt } from "../../common/json/tree.ts";
+import { measure } from "../../common/measure.ts";
+import type { SharedText } from "../../common/rope.ts";
+import { joined } from "../../common/rope.ts";
 import type { BlockView } from "../../contract/views.ts";
 
 /** The smallest part of a block that the model reads, and where it is spelled. */
 export interface Leaf {
   type: "value" | "label" | "id" | "media" | "signature";
-  text: string;
+  text: SharedText;
   node: Node;
   offset: number;
   /** Where its text starts in that of the block. */
@@ -15,7 +18,7 @@ export interface Leaf {
 /** A block's content in one spelling, whatever the spacing, escapes and envelope key order of its JSON. */
 export interface Content {
   leaves: Leaf[];
-  text: string;
+  text: SharedText;
   marker: Node | undefined;
 }
 
@@ -34,26 +37,34 @@ const LEADING = ["type", "name", "description"];
 const snakeCase = (key: string) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 const rank = (key: string) =>
   LEADING.includes(key) ? String(LEADING.indexOf(key)) : UNLABELLED.test(key) ? `~${key}` : key;
-const saysNothing = ({ type, value, children }: Node) =>
-  type === "null" || value === false || (type === "array" && !children?.length);
+const saysNothing = (node: Node) =>
+  node.type === "null" || isFalse(node) || (node.type === "array" && !node.children?.length);
 
 /** `field` is the key that the node stands under; `unread` matches further top-level keys to leave out. */
 export function contentOf(root: Node, field = "", unread?: RegExp): Content {
-  const content: Content = { leaves: [], text: "", marker: undefined };
+  const leaves: Leaf[] = [];
+  const texts: SharedText[] = [];
+  let length = 0;
+  let marker: Node | undefined;
 
-  function emit(type: Leaf["type"], text: string, node: Node, shown = text, offset = node.offset): void {
-    content.leaves.push({
-      type,
-      text,
-      node,
-      offset,
-      start: content.text.length + Number(shown !== text && shown.startsWith('"')),
-    });
-    content.text += shown;
+  function write(text: SharedText): void {
+    texts.push(text);
+    length += text.length;
+  }
+
+  function emit(type: Leaf["type"], text: SharedText, node: Node, shown = text, offset = node.offset): void {
+    leaves.push({ type, text, node, offset, start: length });
+    write(shown);
+  }
+
+  function emitQuoted(node: Node, after = ""): void {
+    write('"');
+    emit("value", node.text, node);
+    write(`"${after}`);
   }
 
   function newLine(indent = ""): void {
-    if (content.text) content.text += `\n${indent}`;
+    if (length) write(`\n${indent}`);
   }
 
   function envelope(node: Node, key: string, label: Node | undefined): void {
@@ -77,27 +88,32 @@ export function contentOf(root: Node, field = "", unread?: RegExp): Content {
       .sort((a, b) => (rank(a.key) < rank(b.key) ? -1 : 1));
     for (const { key, label, value } of sorted) {
       if (saysNothing(value) || UNREAD.test(key) || (node === root && unread?.test(key))) continue;
-      if (MARKER.test(key)) content.marker = value;
+      if (MARKER.test(key)) marker = value;
       else if (key !== "type" || !TEXT_TYPE.test(value.value))
         envelope(value, key, UNLABELLED.test(key) ? undefined : label);
     }
   }
 
   function scalar(node: Node, key: string): void {
-    const text = textOf(node);
+    const text = node.text;
     const holder = node.parent?.parent;
     const type = stringAt(holder, "type") ?? "";
     if (SIGNATURE.test(key) || (key === "data" && /redacted|encrypted/.test(type)))
       emit("signature", text, node, digest("signature", text));
     else if (MEDIA.test(key) && type !== "text" && !child(holder, "title")) {
-      emit("media", text, node, /^(https?|gs|s3):/.test(text) || text.length < 100 ? text : digest("data", text));
+      emit(
+        "media",
+        text,
+        node,
+        /^(https?|gs|s3):/.test(text.slice(0, "https:".length)) || text.length < 100 ? text : digest("data", text),
+      );
     } else emit(ID.test(key) ? "id" : "value", text, node);
   }
 
   function json(node: Node, indent: string): void {
     if (!node.children) {
-      const text = textOf(node);
-      emit("value", text, node, node.type === "string" ? `"${text}"` : text);
+      if (node.type === "string") emitQuoted(node);
+      else emit("value", node.text, node);
       return;
     }
     const [open, close] = node.type === "array" ? (["[", "]"] as const) : (["{", "}"] as const);
@@ -105,7 +121,7 @@ export function contentOf(root: Node, field = "", unread?: RegExp): Content {
     for (const item of node.children) {
       newLine(`${indent}  `);
       const [key, value = item] = item.type === "property" ? (item.children ?? []) : [];
-      if (key) emit("value", key.value, key, `"${key.value}": `);
+      if (key) emitQuoted(key, ": ");
       json(value, `${indent}  `);
     }
     if (node.children.length) newLine(indent);
@@ -113,7 +129,7 @@ export function contentOf(root: Node, field = "", unread?: RegExp): Content {
   }
 
   envelope(root, field, undefined);
-  return content;
+  return { leaves, text: joined(texts), marker };
 }
 
 /** Whether a leaf is running text, which can lose a sentence and leave the request valid. */
@@ -122,12 +138,10 @@ export function isProse({ type, node }: Leaf, kind: BlockView["kind"]): boolean 
   if (type !== "value" || node.type !== "string" || key === node) return false;
   if (kind === "tool") return value === node && key?.value === "description";
   return kind === "result"
-    ? !/^(type|name|status)$/.test(key?.value)
+    ? !/^(type|name|status)$/.test(key?.value ?? "")
     : !key || /^(text|content|message)$/.test(key.value);
 }
 
-const textOf = (node: Node): string =>
-  node.type === "string" ? node.value : sourceOf(node).slice(node.offset, node.offset + node.length);
-
 /** Stands in for data that no person reads and no report may hold. */
-const digest = (what: string, text: string) => `[${what}, ${text.length} bytes, ${fingerprint(text, 8)}]`;
+const digest = (what: string, text: SharedText) =>
+  `[${what}, ${text.length} bytes, ${fingerprint(String(measure(text).id), 8)}]`;

@@ -1,4 +1,4 @@
-import { parseStrict } from "../../common/json/tree.ts";
+import { parseStrict } from "../../common/json/parse.ts";
 import { getOrAdd, nth, range } from "../../common/lists.ts";
 import type { BlockView } from "../../contract/views.ts";
 import type { Body, Piece } from "../body/body.ts";
@@ -53,32 +53,35 @@ export function lastQuestionOf({ blocks, systemEnd }: Sections): [start: number,
 
 const parsed = new WeakMap<Piece, { read: Reader; parts: Part[] }>();
 
-const parse = (piece: Piece, read: Reader): Part[] => read(parseStrict(piece.text.slice(piece.lead)));
+const parse = (piece: Piece, read: Reader): Part[] => read(parseStrict(piece.value));
 
-const RECENT_SPELLINGS = 32;
-const recent = new Map<Block["spelling"], Spelling>();
+const RECENT_PIECES = 32;
+const recent = new Map<Piece, Part[]>();
 
 /** Syntax trees outweigh their text and only changed blocks need them, so they are dropped and made again on demand. */
-function spellAgain(piece: Piece, read: Reader, index: number): Block["spelling"] {
-  return function spelling() {
-    if (recent.size > RECENT_SPELLINGS) recent.clear();
-    return getOrAdd(recent, spelling, () => (nth(parse(piece, read), index) as Block).spelling());
-  };
+function spellAgain(piece: Piece, read: Reader, index: number): Spelling {
+  if (recent.size > RECENT_PIECES) recent.clear();
+  return (
+    nth(
+      getOrAdd(recent, piece, () => parse(piece, read)),
+      index,
+    ) as Block
+  ).spelling();
 }
 
 function partsOf(piece: Piece, read: Reader): Part[] {
   let known = parsed.get(piece);
   if (known?.read !== read) {
-    known = {
-      read,
-      parts: parse(piece, read).map((part, i) =>
-        part.kind === "mark" ? part : { ...part, spelling: spellAgain(piece, read, i) },
-      ),
-    };
+    known = { read, parts: parse(piece, read).slice() };
+    for (const [i, part] of known.parts.entries())
+      if (part.kind !== "mark") part.spelling = spellAgain.bind(null, piece, read, i);
     parsed.set(piece, known);
+    recent.delete(piece);
   }
   return known.parts;
 }
+
+const LONGEST_LABEL = 100;
 
 /** `unreadStart` matches a first system block that the provider keeps out of the prefix. */
 export function readPrompt(body: Body, layout: Layout, unreadStart?: RegExp): Prompt {
@@ -93,7 +96,11 @@ export function readPrompt(body: Body, layout: Layout, unreadStart?: RegExp): Pr
       for (let piece = member?.first ?? 0; source && member && piece < member.end; piece++) {
         for (const part of partsOf(nth(body.pieces, piece), source.read)) {
           if (part.kind === "mark") markers.push({ end: blocks.length, ttl: part.ttl });
-          else if (piece > member.first || part.role !== "system" || !unreadStart?.test(part.text)) {
+          else if (
+            piece > member.first ||
+            part.role !== "system" ||
+            !unreadStart?.test(part.text.slice(0, LONGEST_LABEL))
+          ) {
             blocks.push(part);
             pieceOf.push(piece);
           }

@@ -1,4 +1,4 @@
-import { child, elements, type Node, properties, stringAt } from "../../common/json/tree.ts";
+import { child, elements, isFalse, isTrue, type Node, properties, stringAt } from "../../common/json/tree.ts";
 import { type Block, blockOf, markOf, type Part } from "./block.ts";
 
 /** Providers spell messages in many ways that never contradict one another, so one set of readers serves them all. */
@@ -18,7 +18,7 @@ const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_details",
 export function readPart(node: Node, role: string, unread?: RegExp): Part[] {
   if (child(node, "cachePoint")) return markOf(child(node, "cachePoint"));
   const keys = () =>
-    properties(node).flatMap(([key, value]) => (value.type === "null" || value.value === false ? [] : key.value));
+    properties(node).flatMap(([key, value]) => (value.type === "null" || isFalse(value) ? [] : key.value));
   const signs = node.type === "string" ? "text" : (stringAt(node, "type") ?? keys().join(" "));
   return blockOf(node, KINDS.find(([pattern]) => pattern.test(signs))?.[1] ?? "other", role, "", unread);
 }
@@ -52,7 +52,7 @@ export const readSystem: Reader = (node) =>
 
 export const readTool: Reader = (node) => {
   // A deferred tool stands outside the prefix until the history refers to it.
-  if (child(node, "defer_loading")?.value === true) return [];
+  if (isTrue(child(node, "defer_loading"))) return [];
   if (child(node, "cachePoint")) return markOf(child(node, "cachePoint"));
   const declarations = child(node, "functionDeclarations") ?? child(node, "function_declarations");
   return elements(declarations ?? node).flatMap((tool) => blockOf(tool, "tool", "tools"));

@@ -16,7 +16,7 @@ export function align(before: Prompt, after: Prompt): Alignment {
 
   const isAppended = ({ type, before: place, twin }: Edit) =>
     type === "added" && place === before.blocks.length && (twin === undefined || twin >= alignment.turns[0].last);
-  alignment.edits = alignment.edits.filter((edit) => !isAppended(edit));
+  alignment.edits = alignment.edits.filter((edit) => !isAppended(edit)).slice();
   markBranch(alignment);
   markTravellingText(alignment);
   return alignment;

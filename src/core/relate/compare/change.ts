@@ -1,8 +1,9 @@
-import { getNodePath } from "jsonc-parser";
-import { spelledAt } from "../../common/json/scan.ts";
-import { type Node, sourceOf } from "../../common/json/tree.ts";
+import type { Node } from "../../common/json/tree.ts";
+import { offsetIn, pathOf } from "../../common/json/tree.ts";
 import { nth } from "../../common/lists.ts";
-import { commonPrefix, utf8Length } from "../../common/text.ts";
+import { utf8Length } from "../../common/measure.ts";
+import { partOf } from "../../common/rope.ts";
+import { commonPrefix, isSameText } from "../../common/text.ts";
 import type { Place } from "../../contract/quote.ts";
 import type { Spelling } from "../../read/prompt/block.ts";
 import type { Leaf } from "../../read/prompt/leaves.ts";
@@ -38,7 +39,7 @@ interface Spot {
 
 function firstDifference(before: Spelling, after: Spelling): Spot | null {
   const index = after.leaves.findIndex(
-    (leaf, i) => leaf.text !== before.leaves[i]?.text || leaf.node.type !== before.leaves[i].node.type,
+    (leaf, i) => leaf.node.type !== before.leaves[i]?.node.type || !isSameText(leaf.text, before.leaves[i].text),
   );
   const leaf = after.leaves[index];
   if (!leaf) return after.node && { node: after.node, offset: after.node.offset + after.node.length - 1 };
@@ -47,16 +48,15 @@ function firstDifference(before: Spelling, after: Spelling): Spot | null {
 
 function offsetInLeaf({ type, text, node, offset }: Leaf, other: Leaf | undefined): number {
   if (type === "label" || !other || other.type === "label" || other.node.type !== node.type) return offset;
-  const index = commonPrefix(other.text, text);
-  return node.type === "string" ? spelledAt(sourceOf(node), offset, index) : offset + index;
+  return offsetIn(node, commonPrefix(other.text, text));
 }
 
 function locate(prompt: Prompt, block: number, { node, offset }: Spot): Location {
   const index = nth(prompt.pieceOf, block);
-  const { text, lead } = nth(prompt.body.pieces, index);
+  const { lead, value } = nth(prompt.body.pieces, index);
   return {
-    path: [...prompt.body.pathTo(index), ...getNodePath(node)],
-    byte: prompt.body.bytesBefore(index) + utf8Length(text.slice(0, lead + offset)),
+    path: [...prompt.body.pathTo(index), ...pathOf(node)],
+    byte: prompt.body.bytesBefore(index) + utf8Length(lead) + utf8Length(partOf(value, 0, offset)),
   };
 }
 
@@ -75,6 +75,6 @@ function startOfSection({ body, layout }: Prompt, { section }: Edit): Location {
   const keys = layout[section]?.keys ?? [];
   const member = body.member(...keys, ...(layout.messages?.keys ?? []));
   const piece = member && body.pieces[member.first];
-  const lead = piece && member.first < member.end ? utf8Length(piece.text.slice(0, piece.lead)) : 0;
+  const lead = piece && member.first < member.end ? utf8Length(piece.lead) : 0;
   return { path: [keys[0] ?? member?.key ?? ""], byte: body.bytesBefore(member?.first ?? 0) + lead };
 }

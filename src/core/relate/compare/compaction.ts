@@ -16,11 +16,14 @@ const OF_A_CONVERSATION = /^\W*summary\b|conversation|session|chat|dialog|对话
 /** Fewer blocks than these are not worth summing up: with no turn kept after them, and with no word for it. */
 const LEAST_GONE = { withNoneKept: 5, withNoWord: 3 };
 
+const NONE = new Set<Edit>();
 const known = new WeakMap<Alignment, Set<Edit>>();
 
 /** The edits that replace old turns by a shorter text, or none. */
 export const compactionOf = (alignment: Alignment): Set<Edit> =>
-  getOrAdd(known, alignment, () => new Set(findCompaction(alignment)));
+  alignment.edits.length && alignment.before.blocks.some(isFromModel)
+    ? getOrAdd(known, alignment, () => new Set(findCompaction(alignment)))
+    : NONE;
 
 /** Whether the provider's own compaction block has arrived. */
 export const hasNewCompaction = ({ after, source }: Alignment): boolean =>

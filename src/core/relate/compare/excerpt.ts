@@ -1,14 +1,16 @@
 import { getOrAdd, nth } from "../../common/lists.ts";
+import type { SharedText } from "../../common/rope.ts";
 import type { Captured, Place } from "../../contract/quote.ts";
 import type { Span } from "../../contract/views.ts";
 import type { Prompt } from "../../read/prompt/prompt.ts";
 import type { Alignment, Edit } from "./alignment.ts";
+import { MOSTLY } from "./alignment.ts";
 import { spansOf } from "./spans.ts";
 import type { VolatileKind } from "./volatile.ts";
 import { volatileKind } from "./volatile.ts";
 
 /** The two texts of an edit. The side that lacks the block is empty. */
-export const textsOf = ({ before, after }: Alignment, edit: Edit): [before: string, after: string] => [
+export const textsOf = ({ before, after }: Alignment, edit: Edit): [before: SharedText, after: SharedText] => [
   edit.type === "added" ? "" : nth(before.blocks, edit.before).text,
   edit.type === "removed" ? "" : nth(after.blocks, edit.after).text,
 ];
@@ -16,7 +18,7 @@ export const textsOf = ({ before, after }: Alignment, edit: Edit): [before: stri
 const known = new WeakMap<Edit, Span[]>();
 
 export const spansOfEdit = (alignment: Alignment, edit: Edit): Span[] =>
-  getOrAdd(known, edit, () => spansOf(...textsOf(alignment, edit)));
+  getOrAdd(known, edit, () => spansOf(...textsOf(alignment, edit), edit.kept < MOSTLY));
 
 /** The text around the first changed span of an edit, as far as both prompts share it. */
 export function excerptOf(alignment: Alignment, edit: Edit): Place["excerpt"] {

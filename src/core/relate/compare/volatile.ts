@@ -1,3 +1,4 @@
+import type { SharedText } from "../../common/rope.ts";
 import type { Span } from "../../contract/views.ts";
 
 export type VolatileKind = "time" | "date" | "id" | "counter";
@@ -13,12 +14,14 @@ const COUNTER_LABEL =
   /turn|step|count|iteration|round|remain|\bleft\b|\bused\b|usage|tokens|unread|attempt|\bseq|elapsed|\bago\b|uptime|so far|#|轮|剩余/i;
 const CLOCK_LABEL = /\b(now|current|time|clock|today|date|it is|as of)|\d{4}|时间|现在/i;
 const CONTEXT = 32;
+const LONGEST_VALUE = 128;
 
 /** What kind of value a changed span is, if both its sides are of one kind that changes by itself. */
-export function volatileKind(before: string, after: string, span: Span): VolatileKind | null {
+export function volatileKind(before: SharedText, after: SharedText, span: Span): VolatileKind | null {
+  if ([span.before, span.after].some(([start, end]) => end - start > LONGEST_VALUE)) return null;
   const values = [before.slice(...span.before), after.slice(...span.after)] as const;
   const both = (pattern: RegExp) => values.every((value) => pattern.test(value));
-  if (!both(/^\S{1,128}$/)) return null;
+  if (!both(/^\S+$/)) return null;
   const lead = after.slice(Math.max(0, span.after[0] - CONTEXT), span.after[0]).replace(/^.*\n/s, "");
   const trail = after.slice(span.after[1], span.after[1] + CONTEXT).replace(/\n.*/s, "");
 
