@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { crx, type ManifestV3Export } from "@crxjs/vite-plugin";
 import { zipSync } from "fflate";
-import { defineConfig, type Plugin, type UserConfig } from "vite";
+import { build, defineConfig, type Plugin, type Rolldown, type UserConfig } from "vite";
 import manifest from "./manifest.json" with { type: "json" };
 import pkg from "./package.json" with { type: "json" };
 
@@ -10,7 +11,7 @@ const TOOLBAR = "src/extension/toolbar.ts";
 /** What each browser's manifest has beyond manifest.json. */
 const MANIFESTS = {
   chrome: {
-    minimum_chrome_version: "124",
+    minimum_chrome_version: "150",
     background: { service_worker: TOOLBAR, type: "module" },
   },
   firefox: {
@@ -22,21 +23,41 @@ const MANIFESTS = {
 };
 
 /** Packs the built extension as its store wants it. */
-const zip = (browser: string): Plugin => ({
-  name: "zip",
-  closeBundle() {
-    const paths = readdirSync(`dist/${browser}`, { recursive: true, encoding: "utf8" });
-    const files = paths
-      .filter((path) => statSync(`dist/${browser}/${path}`).isFile())
-      .map((path) => [path.replaceAll("\\", "/"), readFileSync(`dist/${browser}/${path}`)]);
-    const archive = `dist/coldbyte-${pkg.version}-${browser}.zip`;
-    writeFileSync(archive, zipSync(Object.fromEntries(files)));
-    console.log(archive);
+function zip(browser: string): Plugin {
+  let folder = "";
+  return {
+    name: "zip",
+    configResolved({ build }) {
+      folder = build.outDir;
+    },
+    closeBundle() {
+      const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
+        .filter((path) => statSync(`${folder}/${path}`).isFile())
+        .map((path) => [path.replaceAll("\\", "/"), readFileSync(`${folder}/${path}`)]);
+      const archive = `${dirname(folder)}/coldbyte-${pkg.version}-${browser}.zip`;
+      writeFileSync(archive, zipSync(Object.fromEntries(files)));
+      console.log(archive);
+    },
+  };
+}
+
+/** Gives `import text from "./file.ts?script-text"`: that file with all that it imports, as one script to evaluate. */
+const asScript: Plugin = {
+  name: "as-script",
+  enforce: "pre",
+  async load(id) {
+    if (!id.endsWith("?script-text")) return;
+    const lib = { entry: id.replace("?script-text", ""), name: "script", formats: ["iife" as const] };
+    const built = await build({ configFile: false, logLevel: "warn", build: { write: false, minify: false, lib } });
+    const [chunk] = (built as Rolldown.RolldownOutput[])[0]?.output ?? [];
+    for (const file of chunk?.moduleIds ?? []) this.addWatchFile(file);
+    return `export default ${JSON.stringify(chunk?.code)}`;
   },
-});
+};
 
 const extension = (browser: keyof typeof MANIFESTS): UserConfig => ({
   plugins: [
+    asScript,
     crx({ browser, manifest: { ...manifest, version: pkg.version, ...MANIFESTS[browser] } as ManifestV3Export }),
     process.argv.includes("--zip") && zip(browser),
   ],

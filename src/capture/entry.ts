@@ -1,13 +1,14 @@
 import type { SharedText } from "../core/common/rope.ts";
 import { Rope } from "../core/common/rope.ts";
 import { fromBase64, fromUtf8 } from "../core/common/text.ts";
-import { type Exchange, type Frame, GAPS, type Gap, type Headers } from "../core/contract/exchange.ts";
+import { type Exchange, GAPS, type Gap, type Headers } from "../core/contract/exchange.ts";
 import type { Body } from "../core/read/body/body.ts";
 import { Splitter } from "../core/read/body/splitter.ts";
 import { hasCallPath, isNotInference, looksLikeCall } from "../core/read/formats/formats.ts";
 import { isCachedContentsPath } from "../core/read/formats/gemini-caches.ts";
 import { credentialsOf, keepHeaders, keepUrl, maskCredentials } from "../core/secrets.ts";
 import { ChunkTable } from "./chunks.ts";
+import { framesOf } from "./har/initiator.ts";
 import { responseOf } from "./har/response.ts";
 import { timingOf } from "./har/timing.ts";
 import { Twins } from "./har/twins.ts";
@@ -16,11 +17,9 @@ import { callsOverSocket } from "./har/websocket.ts";
 import { InputError } from "./input-error.ts";
 import { MAX_BODY, MAX_REMEMBERED } from "./limits.ts";
 import { Masker } from "./masker.ts";
+import { PROMPT_KEY } from "./signs.ts";
 
 export type { Entry };
-
-const PROMPT_KEY = /"(messages|input|contents|prompt|chatSequence)"\s*:/;
-const MAX_FRAMES = 24;
 
 /** Whether an entry is worth fetching the response of. */
 export function mayBeCall(entry: Entry): boolean {
@@ -110,21 +109,4 @@ function gapOf({ request }: Entry, sent: SharedText, body: Body): Gap | undefine
       ? "body-not-embedded"
       : "request-missing";
   return body.flaw === "cut" ? "request-cut" : undefined;
-}
-
-function framesOf({ _initiator: initiator }: Entry): Frame[] {
-  const frames: Frame[] = [];
-  let stack = typeof initiator === "object" ? initiator?.stack : undefined;
-  for (; stack && frames.length < MAX_FRAMES; stack = stack.parent) {
-    for (const { functionName, url, lineNumber, columnNumber } of stack.callFrames ?? []) {
-      const kept = /^(https?|file|[\w-]+-extension):/.test(url) && URL.canParse(url) ? keepUrl(new URL(url)) : "";
-      frames.push({
-        functionName: String(functionName),
-        url: kept,
-        line: Number(lineNumber),
-        column: Number(columnNumber),
-      });
-    }
-  }
-  return frames.slice(0, MAX_FRAMES);
 }

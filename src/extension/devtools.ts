@@ -1,30 +1,24 @@
 import browser from "webextension-polyfill";
+import { evaluate, onNavigated } from "./devtools-api.ts";
 import { servePanel } from "./link.ts";
 import { LiveCapture } from "./live/capture.ts";
-import { Network } from "./live/network.ts";
-import { Sweeper } from "./live/sweeper.ts";
+import { InspectedTab } from "./live/inspected-tab.ts";
 import { followTheme } from "./theme.ts";
+import { onUncaught } from "./uncaught.ts";
 
 // This page lives as long as DevTools does. The panel does not exist until its tab is first clicked.
 const capture = new LiveCapture({ inspecting: true });
-const network = new Network(capture);
-// Firefox's log would fetch every response in it, those of other requests too.
-const sweeper = import.meta.env.MODE === "firefox" ? null : new Sweeper(network);
+onUncaught(capture.fail);
+const tab = new InspectedTab(capture);
 
-const nameAfter = (url: string) => {
-  capture.pageName = new URL(url).host;
-};
-browser.devtools.network.onNavigated.addListener(nameAfter);
-browser.devtools.inspectedWindow.eval("location.href").then(
-  // Chromium gives the value, Firefox `[value, error]`.
-  (result) => nameAfter(String([result].flat()[0] ?? "about:blank")),
-  () => nameAfter("about:blank"),
-);
+const setSite = (url: string) => capture.setSite(new URL(url).host);
+onNavigated.addListener(setSite);
+evaluate("location.href").then((result) => result?.value && setSite(String(result.value)), capture.fail);
 
 const watchTheme = followTheme();
 const panelAddress = servePanel(capture, (panel) => {
   watchTheme((dark) => panel.setDark(dark));
-  void capture.startStoring();
-  void sweeper?.start();
+  capture.startStoring().catch(capture.fail);
+  tab.enterPage();
 });
-void browser.devtools.panels.create("LLM", "/icon-32.png", panelAddress);
+browser.devtools.panels.create("LLM", "/icon-32.png", panelAddress).catch(capture.fail);

@@ -8,6 +8,10 @@ export interface Batch {
   calls: number;
   /** A JSON array of LogRecords, gzipped. */
   data: ArrayBuffer;
+  /** What the capture lost or left out, for `Analysis.addNotice`. */
+  notices?: string[];
+  /** The recorder's own ids for the calls in it that came from one. */
+  recorderIds?: string[];
 }
 
 export async function toBatch(sessionId: string, index: number, records: LogRecord[]): Promise<Batch> {

@@ -6,9 +6,6 @@ import { announce } from "./events.ts";
 
 const NAME = "coldbyte";
 
-/** Covers the stores below, the batches' encoding and the LogRecords in them. Raise it when any of these changes. */
-const FORMAT_VERSION = 1;
-
 export const NEWER_FORMAT =
   "The stored sessions belong to a newer version of Coldbyte and were left untouched. Update the extension and reopen DevTools.";
 
@@ -31,9 +28,24 @@ interface Schema extends DBSchema {
   sessions: { key: string; value: StoredSession };
   batches: { key: [sessionId: string, index: number]; value: Batch };
   settings: { key: "prices"; value: CustomPrices };
+  /** The session that each of a recorder's calls went to, or null if it was sent during a pause. */
+  recorderCalls: { key: string; value: string | null };
 }
 
 type Database = IDBPDatabase<Schema>;
+
+/**
+ * Step n takes the database from version n to n + 1. Add one whenever the stores, the batches' encoding or the
+ * LogRecords in them change, and never edit one that has been released.
+ */
+const UPGRADES: ((database: Database) => void)[] = [
+  (database) => {
+    database.createObjectStore("sessions", { keyPath: "id" });
+    database.createObjectStore("batches", { keyPath: ["sessionId", "index"] });
+    database.createObjectStore("settings");
+  },
+  (database) => database.createObjectStore("recorderCalls"),
+];
 
 let connection: Promise<Database> | undefined;
 
@@ -52,11 +64,9 @@ async function connect(): Promise<Database> {
     connection = undefined;
   };
   try {
-    const database = await openDB<Schema>(NAME, FORMAT_VERSION, {
-      upgrade(fresh) {
-        fresh.createObjectStore("sessions", { keyPath: "id" });
-        fresh.createObjectStore("batches", { keyPath: ["sessionId", "index"] });
-        fresh.createObjectStore("settings");
+    const database = await openDB<Schema>(NAME, UPGRADES.length, {
+      upgrade(old, version) {
+        for (const step of UPGRADES.slice(version)) step(old);
       },
       blocking(_, nextVersion) {
         database.close();

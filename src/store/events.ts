@@ -7,15 +7,16 @@ export type StoreEvent =
   | { type: "batch"; session: SessionHead; batch: Batch; stored: boolean }
   /** Asks the session's writer for the batches that only it holds. */
   | { type: "reading"; sessionId: string }
-  | { type: "listed" | "removed" | "prices" | "superseded" };
+  | { type: "removed"; sessionIds: string[] }
+  | { type: "listed" | "prices" | "superseded" };
 
 const CHANNEL = "coldbyte";
 
 // A channel does not hear itself, so each listener has its own.
-const speaker = new BroadcastChannel(CHANNEL);
+const sender = new BroadcastChannel(CHANNEL);
 
 export function announce(event: StoreEvent): void {
-  speaker.postMessage(event);
+  sender.postMessage(event);
 }
 
 /** Returns the function that stops listening. */

@@ -6,8 +6,15 @@ import { appendBatches } from "./sessions.ts";
 /** Enough to compress well, and few enough that the first rows need no waiting for. */
 const CALLS_PER_BATCH = 50;
 
-/** Stores a whole session in one transaction, so a failure leaves nothing. Gives its id, or null if it is empty. */
-export async function importSession(name: string, exchanges: AsyncIterable<Exchange>): Promise<string | null> {
+/**
+ * Stores a whole session in one transaction, so a failure leaves nothing. Gives its id, or null if it is empty.
+ * `notices` may grow while the exchanges are read.
+ */
+export async function importSession(
+  name: string,
+  exchanges: AsyncIterable<Exchange>,
+  notices: string[],
+): Promise<string | null> {
   const id = crypto.randomUUID();
   const log = new LogWriter();
   const records: LogRecord[] = [];
@@ -19,7 +26,8 @@ export async function importSession(name: string, exchanges: AsyncIterable<Excha
     if (records.push(log.pack(exchange)) === CALLS_PER_BATCH) await seal();
   }
   if (records.length > 0) await seal();
-  if (batches.length === 0) return null;
+  if (!batches[0]) return null;
+  batches[0].notices = notices;
   await appendBatches({ id, name, startedAt }, batches);
   return id;
 }

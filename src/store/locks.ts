@@ -12,7 +12,7 @@ export function holdSession(id: string, done: Promise<void>): Promise<void> {
   });
 }
 
-/** The sessions that any window is recording into. One that is missing here never grows again. */
+/** The sessions that any window is recording into. */
 export async function recordingIds(): Promise<Set<string>> {
   const { held = [] } = await navigator.locks.query();
   return new Set(held.flatMap(({ name }) => (name?.startsWith(PREFIX) ? [name.slice(PREFIX.length)] : [])));

@@ -6,12 +6,17 @@ export async function readPrices(): Promise<CustomPrices> {
   return (await withDatabase((database) => database.get("settings", "prices"))) ?? {};
 }
 
-/** Also marks every session's totals as due to be worked out again. */
-export async function savePrices(prices: CustomPrices): Promise<void> {
+/**
+ * Sets the prices of some models and removes those of others, so that what another window has saved for the rest
+ * stays. Also marks every session's totals as due to be worked out again.
+ */
+export async function changePrices(changed: CustomPrices, removed: string[]): Promise<void> {
   await withDatabase(async (database) => {
     const transaction = database.transaction(["settings", "sessions"], "readwrite");
     const write = async () => {
-      await transaction.objectStore("settings").put(prices, "prices");
+      const settings = transaction.objectStore("settings");
+      const kept = Object.entries((await settings.get("prices")) ?? {}).filter(([model]) => !removed.includes(model));
+      await settings.put({ ...Object.fromEntries(kept), ...changed }, "prices");
       for await (const cursor of transaction.objectStore("sessions"))
         await cursor.update({ ...cursor.value, tallied: 0 });
     };

@@ -7,8 +7,9 @@ import { readBatches } from "./sessions.ts";
 export interface LogConsumer {
   /** Gets each record once, in the log's order. */
   take(record: LogRecord): Promise<void>;
+  addNotice(text: string): void;
   /** Called when there is no more to take for now. */
-  rest(): void;
+  onCaughtUp(): void;
   fail(message: string): void;
 }
 
@@ -56,7 +57,7 @@ export class SessionReader {
         this.close();
         this.#consumer.fail(`Part of this session is damaged; the calls before it are shown. (${error})`);
       }
-      this.#consumer.rest();
+      this.#consumer.onCaughtUp();
     });
   }
 
@@ -66,6 +67,7 @@ export class SessionReader {
         if (this.#closed) return;
         await this.#consumer.take(record);
       }
+      for (const notice of batch.notices ?? []) this.#consumer.addNotice(notice);
     }
     for (const index of this.#arrived.keys()) if (index < this.batches) this.#arrived.delete(index);
   }

@@ -14,10 +14,22 @@ export function readBatches(sessionId: string, from: number): Promise<Batch[]> {
   return withDatabase((database) => database.getAll("batches", batchesOf(sessionId, from)));
 }
 
+/** Where a session ends, for a writer that goes on with it. */
+export function readLastBatches(sessionId: string): Promise<{ count: number; lastWithCalls?: Batch }> {
+  return withDatabase(async (database) => {
+    let count = 0;
+    for await (const { value } of database.transaction("batches").store.iterate(batchesOf(sessionId), "prev")) {
+      count ||= value.index + 1;
+      if (value.calls > 0) return { count, lastWithCalls: value };
+    }
+    return { count };
+  });
+}
+
 /** Stores all of the batches or none. The first batch creates the session, so none is ever empty. */
 export async function appendBatches(head: SessionHead, batches: Batch[]): Promise<void> {
   await withDatabase(async (database) => {
-    const transaction = database.transaction(["sessions", "batches"], "readwrite");
+    const transaction = database.transaction(["sessions", "batches", "recorderCalls"], "readwrite");
     const sessions = transaction.objectStore("sessions");
     const write = async () => {
       const session = (await sessions.get(head.id)) ?? {
@@ -33,6 +45,9 @@ export async function appendBatches(head: SessionHead, batches: Batch[]): Promis
       await Promise.all([
         sessions.put(session),
         ...batches.map((batch) => transaction.objectStore("batches").add(batch)),
+        ...batches
+          .flatMap(({ recorderIds = [] }) => recorderIds)
+          .map((id) => transaction.objectStore("recorderCalls").put(head.id, id)),
       ]);
     };
     await Promise.all([transaction.done, write()]);
@@ -60,16 +75,15 @@ async function amend(id: string, change: (session: StoredSession) => StoredSessi
 /** Returns the ids that it left alone because a window is recording into them. */
 export async function removeSessions(ids: string[]): Promise<string[]> {
   const recording = await recordingIds();
+  const sessionIds = ids.filter((id) => !recording.has(id));
   await withDatabase(async (database) => {
     const transaction = database.transaction(["sessions", "batches"], "readwrite");
-    const deletions = ids
-      .filter((id) => !recording.has(id))
-      .flatMap((id) => [
-        transaction.objectStore("sessions").delete(id),
-        transaction.objectStore("batches").delete(batchesOf(id)),
-      ]);
+    const deletions = sessionIds.flatMap((id) => [
+      transaction.objectStore("sessions").delete(id),
+      transaction.objectStore("batches").delete(batchesOf(id)),
+    ]);
     await Promise.all([transaction.done, ...deletions]);
   });
-  announce({ type: "removed" });
+  announce({ type: "removed", sessionIds });
   return ids.filter((id) => recording.has(id));
 }

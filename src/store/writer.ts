@@ -1,11 +1,11 @@
 import { type LogRecord, LogWriter } from "../capture/log.ts";
 import type { Exchange } from "../core/contract/exchange.ts";
-import { type Batch, toBatch } from "./batch.ts";
+import { type Batch, recordsOf, toBatch } from "./batch.ts";
 import type { SessionHead } from "./database.ts";
 import { announce, listen, type StoreEvent } from "./events.ts";
 import { holdSession } from "./locks.ts";
 import { queue } from "./queue.ts";
-import { appendBatches } from "./sessions.ts";
+import { appendBatches, readLastBatches } from "./sessions.ts";
 
 export interface Unsaved {
   count: number;
@@ -21,32 +21,57 @@ export class SessionWriter {
   readonly #onUnsaved: (unsaved: Unsaved | null) => void;
   readonly #log = new LogWriter();
   readonly #inTurn = queue();
-  readonly #fresh: LogRecord[] = [];
   readonly #held: Batch[] = [];
+  #fresh = nothing();
   #unsaved: Unsaved | null = null;
   #batches = 0;
-  #closed = false;
-  #finish = () => {};
+  /** How many texts earlier writers have given the session. */
+  #earlierTexts = 0;
+  #state: "open" | "closing" | "closed" = "open";
+  #release = () => {};
 
   constructor(head: SessionHead, onUnsaved: (unsaved: Unsaved | null) => void) {
     this.#head = head;
     this.#onUnsaved = onUnsaved;
-    const finished = new Promise<void>((resolve) => {
-      this.#finish = resolve;
+    const released = new Promise<void>((resolve) => {
+      this.#release = resolve;
     });
-    void finished.then(listen((event) => this.#hear(event)));
-    void this.#inTurn(() => holdSession(head.id, finished));
+    void released.then(listen((event) => this.#hear(event)));
+    void this.#inTurn(async () => {
+      await holdSession(head.id, released);
+      // A write that does not follow on from what is stored is refused, so a failure here overwrites nothing.
+      await this.#findEnd().catch((error: Error) => this.#setUnsaved({ count: 0, reason: error.message }));
+    });
   }
 
-  append(exchange: Exchange): void {
-    this.#fresh.push(this.#log.pack(exchange));
+  append(exchange: Exchange, recorderId?: string): void {
+    this.#fresh.records.push(this.#log.pack(exchange));
+    if (recorderId) this.#fresh.recorderIds.push(recorderId);
+    this.#flush();
+  }
+
+  addNotice(text: string): void {
+    this.#fresh.notices.push(text);
     this.#flush();
   }
 
   /** Lets go of the session as soon as all of it is stored. */
   close(): void {
-    this.#closed = true;
+    if (this.#state === "open") this.#state = "closing";
     this.#flush();
+  }
+
+  /** False once it has let go. The session then needs a new writer. */
+  reopen(): boolean {
+    if (this.#state === "closing") this.#state = "open";
+    return this.#state === "open";
+  }
+
+  async #findEnd(): Promise<void> {
+    const { count, lastWithCalls } = await readLastBatches(this.#head.id);
+    const last = lastWithCalls && (await recordsOf(lastWithCalls)).at(-1);
+    this.#batches = count;
+    this.#earlierTexts = last ? last.firstText + last.texts.length : 0;
   }
 
   #hear(event: StoreEvent): void {
@@ -61,34 +86,54 @@ export class SessionWriter {
   /** Calls that arrive during a write share the next one. */
   #flush(): void {
     void this.#inTurn(async () => {
-      const records = this.#fresh.splice(0);
-      const batch = records.length > 0 ? await toBatch(this.#head.id, this.#batches++, records) : null;
+      const batch = await this.#takeFresh();
       if (batch) this.#held.push(batch);
       await this.#storeHeld();
       if (batch && this.#unsaved) this.#announce(batch, false);
-      if (this.#closed && !this.#unsaved && this.#fresh.length === 0) this.#finish();
+      if (this.#state !== "closing" || this.#unsaved || !isEmpty(this.#fresh)) return;
+      this.#state = "closed";
+      this.#release();
     });
   }
 
+  async #takeFresh(): Promise<Batch | undefined> {
+    const { records, ...rest } = this.#fresh;
+    if (isEmpty(this.#fresh)) return;
+    this.#fresh = nothing();
+    const renumbered = records.map((record) => afterTexts(this.#earlierTexts, record));
+    return { ...(await toBatch(this.#head.id, this.#batches++, renumbered)), ...rest };
+  }
+
   async #storeHeld(): Promise<void> {
-    const before = this.#unsaved;
     try {
       for (const batch of [...this.#held]) {
         await appendBatches(this.#head, [batch]);
         this.#held.shift();
         this.#announce(batch, true);
       }
-      this.#unsaved = null;
+      this.#setUnsaved(null);
     } catch (error) {
-      this.#unsaved = {
-        count: this.#held.reduce((sum, { calls }) => sum + calls, 0),
-        reason: (error as Error).message,
-      };
+      const count = this.#held.reduce((sum, { calls }) => sum + calls, 0);
+      this.#setUnsaved({ count, reason: (error as Error).message });
     }
-    if (this.#unsaved !== before) this.#onUnsaved(this.#unsaved);
+  }
+
+  #setUnsaved(unsaved: Unsaved | null): void {
+    if (unsaved !== this.#unsaved) this.#onUnsaved(unsaved);
+    this.#unsaved = unsaved;
   }
 
   #announce(batch: Batch, stored: boolean): void {
     announce({ type: "batch", session: this.#head, batch, stored });
   }
 }
+
+const nothing = () => ({ records: [] as LogRecord[], notices: [] as string[], recorderIds: [] as string[] });
+
+const isEmpty = ({ records, notices }: ReturnType<typeof nothing>) => records.length + notices.length === 0;
+
+const afterTexts = (texts: number, record: LogRecord): LogRecord => ({
+  ...record,
+  firstText: texts + record.firstText,
+  body: record.body.map(([first, count]) => [texts + first, count]),
+});

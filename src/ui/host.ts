@@ -1,5 +1,6 @@
 import type { Exchange, Frame } from "../core/contract/exchange.ts";
 import type { CustomPrices } from "../core/contract/prices.ts";
+import type { Quoting } from "../core/contract/quote.ts";
 import type { Overview, RequestReport, Totals } from "../core/contract/report.ts";
 import type { BlockView, Comparison } from "../core/contract/views.ts";
 import type { ReportFormat } from "../export/render.ts";
@@ -11,7 +12,7 @@ export interface Host {
   service: SessionService;
   capture: Capture;
   /** Opens a frame in Sources. Absent where the browser cannot. */
-  openSource?: (frame: Frame) => void;
+  openSource?: (frame: Frame) => Promise<void>;
 }
 
 /** Stored sessions and their analysis. Runs off the panel's thread; failures reject with words for the user. */
@@ -20,20 +21,23 @@ export interface SessionService {
   open(sessionId: string, onUpdate: (update: Update) => void): Promise<void>;
   details(id: string): Promise<Details>;
   compare(id: string, againstId: string): Promise<Comparison>;
-  render(format: ReportFormat, options: { excerpts: boolean }): Promise<Blob>;
+  render(format: ReportFormat, options: { quoting: Exclude<Quoting, "unmasked">; title?: string }): Promise<Blob>;
+  /** A finding as Markdown that is safe to share, unlike the findings that the panel holds. */
+  brief(findingKey: string): Promise<string>;
   /** The open session as HAR, with whole prompts and any calls that could not be stored. */
   saveSession(): Promise<Blob>;
   /** Calls back now, and whenever any window changes the list. Newest first. */
-  watchSessions(onChange: (sessions: SessionInfo[]) => void): Promise<void>;
+  watchSessions(onChange: (list: SessionList) => void): Promise<void>;
   overviewOf(sessionId: string): Promise<Overview>;
   rename(sessionId: string, name: string): Promise<void>;
   /** Returns the ids that it left alone because a window is recording into them. */
   remove(sessionIds: string[]): Promise<string[]>;
-  /** Resolves to null when cancelled, leaving nothing stored. */
-  importFile(file: File, onProgress: (share: number) => void): Promise<{ sessionId: string; notices: string[] } | null>;
+  /** Gives the new session's id, or null when cancelled, leaving nothing stored. */
+  importFile(file: File, onProgress: (share: number) => void): Promise<string | null>;
   cancelImport(): Promise<void>;
   prices(): Promise<CustomPrices>;
-  setPrices(prices: CustomPrices): Promise<void>;
+  /** Leaves the prices of all other models as they are stored. */
+  changePrices(changed: CustomPrices, removed: string[]): Promise<void>;
 }
 
 /** Rows come in small batches and at once; the overview follows when the rows are done. */
@@ -49,6 +53,12 @@ export interface Details {
   blocks: BlockView[];
   /** Reassembled from the stream; or the provider's error message. */
   answer: string;
+}
+
+export interface SessionList {
+  sessions: SessionInfo[];
+  /** Why the stored sessions could not be read. */
+  failure: string | null;
 }
 
 export interface SessionInfo {
@@ -79,11 +89,22 @@ export interface CaptureState {
   paused: boolean;
   /** Requests seen that were not LLM calls. */
   otherRequests: number;
-  /** Early calls let go because the memory that holds them until the tab first opens was full. */
-  dropped: number;
+  /** Calls of this session that have been sent and have not ended. */
+  pending: PendingCall[];
   /** Calls that are shown and could not be stored: why, and in which sessions. */
   unsaved: { count: number; reason: string; sessionIds: string[] } | null;
+  /** The last thing that went wrong in capture. */
+  failure: string | null;
   recorder: "off" | "connected" | "reconnecting";
-  /** The recorder went off by itself, and the user has not connected or disconnected since. */
-  recorderStopped: boolean;
+  /** Why the last attempt to reconnect failed. */
+  recorderProblem: string | null;
+  /** The recorder's earlier calls that were not stored again, and the session that has the last of them. */
+  storedElsewhere: { count: number; sessionId: string } | null;
+}
+
+export interface PendingCall {
+  /** The id that its row will have. */
+  id: string;
+  /** Its model, or its host. */
+  label: string;
 }

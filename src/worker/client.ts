@@ -3,7 +3,9 @@ import type { SessionService } from "../ui/host.ts";
 
 /** Starts the analysis thread. */
 export function startWorker(): SessionService {
-  const remote = wrap<SessionService>(new Worker("/worker.js", { type: "module" }));
+  const worker = new Worker("/worker.js", { type: "module" });
+  worker.onerror = ({ message }) => reportError(new Error(`The analysis failed: ${message ?? "it did not start."}`));
+  const remote = wrap<SessionService>(worker);
   let openings = 0;
   return {
     open(sessionId, onUpdate) {
@@ -19,8 +21,9 @@ export function startWorker(): SessionService {
     details: (id) => remote.details(id),
     compare: (id, againstId) => remote.compare(id, againstId),
     render: (format, options) => remote.render(format, options),
+    brief: (findingKey) => remote.brief(findingKey),
     saveSession: () => remote.saveSession(),
-    watchSessions: (onChange) => remote.watchSessions(proxy((sessions) => void onChange(sessions))),
+    watchSessions: (onChange) => remote.watchSessions(proxy((list) => void onChange(list))),
     overviewOf: (sessionId) => remote.overviewOf(sessionId),
     rename: (sessionId, name) => remote.rename(sessionId, name),
     remove: (sessionIds) => remote.remove(sessionIds),
@@ -31,6 +34,6 @@ export function startWorker(): SessionService {
       ),
     cancelImport: () => remote.cancelImport(),
     prices: () => remote.prices(),
-    setPrices: (prices) => remote.setPrices(prices),
+    changePrices: (changed, removed) => remote.changePrices(changed, removed),
   };
 }

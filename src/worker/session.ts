@@ -2,10 +2,10 @@ import { LogReader, type LogRecord } from "../capture/log.ts";
 import { Analysis } from "../core/analysis.ts";
 import type { Exchange } from "../core/contract/exchange.ts";
 import type { Overview, RequestReport } from "../core/contract/report.ts";
-import { coalesce, Pace } from "../store/pace.ts";
 import { readPrices } from "../store/prices.ts";
 import { type LogConsumer, SessionReader } from "../store/reader.ts";
 import { saveTotals } from "../store/sessions.ts";
+import { coalesce, TimeSlice } from "../store/time.ts";
 import type { Update } from "../ui/host.ts";
 
 /** Few enough for the panel to take in without a long task. */
@@ -20,7 +20,7 @@ export class AnalysedSession implements LogConsumer {
   readonly #log = new LogReader();
   readonly #records = new Map<string, LogRecord>();
   readonly #reader: SessionReader;
-  readonly #pace = new Pace();
+  readonly #slice = new TimeSlice();
   readonly #sumUpSoon = coalesce(() => this.#sumUp(), 50);
   readonly #priced = this.reprice();
   #viewer: Viewer | null = null;
@@ -36,7 +36,7 @@ export class AnalysedSession implements LogConsumer {
   show(viewer: Viewer): void {
     this.#viewer = viewer;
     this.analysis.takeRows();
-    this.#sendRows(0, this.analysis.report().requests);
+    this.#sendRows(0, this.analysis.report("unmasked").requests);
     if (this.#failure) this.fail(this.#failure);
   }
 
@@ -48,9 +48,12 @@ export class AnalysedSession implements LogConsumer {
   }
 
   async reprice(): Promise<void> {
-    // A store that cannot be read is reported by the reader; the live calls must still show.
-    this.analysis.setPrices(await readPrices().catch(() => ({})));
-    if (this.#records.size > 0) this.rest();
+    try {
+      this.analysis.setPrices(await readPrices());
+    } catch (error) {
+      this.fail((error as Error).message);
+    }
+    if (this.#records.size > 0) this.onCaughtUp();
   }
 
   hide(): void {
@@ -73,16 +76,20 @@ export class AnalysedSession implements LogConsumer {
   }
 
   async take(record: LogRecord): Promise<void> {
-    if (this.#pace.due) {
+    if (this.#slice.over) {
       this.#sendChangedRows();
-      await this.#pace.breathe();
+      await this.#slice.next();
     }
     this.#log.add(record);
     this.#records.set(record.exchange.id, record);
     this.analysis.add(this.#log.unpack(record));
   }
 
-  rest(): void {
+  addNotice(text: string): void {
+    this.analysis.addNotice(text);
+  }
+
+  onCaughtUp(): void {
     this.#sendChangedRows();
     this.#sumUpSoon();
   }
@@ -109,8 +116,9 @@ export class AnalysedSession implements LogConsumer {
   async #sumUp(): Promise<Overview> {
     this.#sendChangedRows();
     const overview = this.analysis.overview();
-    // The totals can be worked out again, so a failure to store them loses nothing.
-    const saved = saveTotals(this.id, overview.totals, this.#reader.batches).catch(() => {});
+    const saved = saveTotals(this.id, overview.totals, this.#reader.batches).catch((error: Error) =>
+      this.fail(error.message),
+    );
     await Promise.all([this.#viewer?.({ type: "overview", overview }), saved]);
     return overview;
   }

@@ -1,10 +1,12 @@
 import { expose } from "comlink";
 import { checkPrices } from "../core/contract/prices.ts";
+import { rowsById } from "../core/present/affected.ts";
 import { answerOf } from "../core/read/answer.ts";
+import { fixBrief } from "../export/brief.ts";
 import { harParts } from "../export/har.ts";
 import { renderReport } from "../export/render.ts";
-import { readPrices, savePrices } from "../store/prices.ts";
-import { listSessions, removeSessions, renameSession } from "../store/sessions.ts";
+import { changePrices, readPrices } from "../store/prices.ts";
+import { removeSessions, renameSession } from "../store/sessions.ts";
 import type { SessionService } from "../ui/host.ts";
 import { importFile } from "./import.ts";
 import { OpenSessions } from "./open-sessions.ts";
@@ -27,11 +29,15 @@ const service: SessionService = {
 
   compare: async (id, againstId) => opened.current.analysis.compare(id, againstId),
 
-  async render(format, { excerpts }) {
-    const { id, analysis } = opened.current;
-    const stored = await listSessions().catch(() => []);
-    const title = stored.find((one) => one.id === id)?.name;
-    return new Blob([renderReport(analysis.report(), format, { excerpts, title })]);
+  async render(format, { quoting, title }) {
+    return new Blob([renderReport(opened.current.analysis.report(quoting), format, { title })]);
+  },
+
+  async brief(findingKey) {
+    const { findings, requests } = opened.current.analysis.report();
+    const finding = findings.find(({ key }) => key === findingKey);
+    if (!finding) throw new Error("That finding is no longer in the open session.");
+    return fixBrief(finding, rowsById(requests));
   },
 
   saveSession: () => toBlob(harParts(opened.current.exchanges())),
@@ -47,7 +53,7 @@ const service: SessionService = {
 
   cancelImport: async () => importing.abort(),
   prices: readPrices,
-  setPrices: async (prices) => savePrices(checkPrices(prices)),
+  changePrices: async (changed, removed) => changePrices(checkPrices(changed), removed),
 };
 
 /** Streams the parts, which together may be larger than any string. */
@@ -63,5 +69,8 @@ function toBlob(parts: Iterable<string>): Promise<Blob> {
   });
   return new Response(stream, { headers: { "content-type": "application/json" } }).blob();
 }
+
+// The panel shows a worker's errors, but hears nothing of its rejections.
+addEventListener("unhandledrejection", ({ reason }) => reportError(reason));
 
 expose(service);

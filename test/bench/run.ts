@@ -1,6 +1,7 @@
 import { cpus, totalmem } from "node:os";
 
 const PARTS = {
+  capture: () => import("./capture.ts"),
   "command-line": () => import("./command-line.ts"),
   inputs: () => import("./inputs.ts"),
   panel: () => import("./panel.ts"),

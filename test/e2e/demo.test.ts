@@ -1,49 +1,27 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { openDevTools, showPanel } from "../../src/cli/browser/devtools.ts";
+import { expect } from "vitest";
 import { ensureBrowser } from "../../src/cli/browser/install.ts";
-import { LOOPBACK_ONLY } from "../../src/cli/browser/launch.ts";
+import { LOOPBACK_ONLY, NO_UNSEEN_WORK } from "../../src/cli/browser/launch.ts";
 import { playDemo } from "../../src/cli/play-demo.ts";
-import { BROWSER_PACE, coldbyte, scratch, serve, standIn } from "../recorder/support.ts";
-import { launch } from "../support/devtools.ts";
-import { click, exportedReport, exportFile, rowCount, sessionNames, textOf } from "../support/devtools-reading.ts";
+import { coldbyte, scratch, serve, standIn } from "../recorder/support.ts";
+import { until } from "../support/devtools.ts";
+import { click, exportedReport, rowCount, textOf } from "../support/devtools-reading.ts";
 import { SHOWN_TOKENS } from "./har-writers.ts";
+import { test } from "./panel-support.ts";
 
-async function inspectDemo(api = "anthropic") {
-  const [demo, app] = [await standIn(api === "chat" ? BROWSER_PACE : 0), await launch()];
-  onTestFinished(() => app.close());
-  return { app, demo, tab: await app.inspect(`${demo.url}/?api=${api}`) };
+async function inspectDemo({ app, tab }, api = "anthropic") {
+  const demo = await standIn();
+  await tab.page.goto(`${demo.url}/?api=${api}`);
+  await until(() => tab.page.evaluate(`Symbol.for("coldbyte.read") in window`));
+  return { app, demo, tab };
 }
 
-test("the demo's changed byte is read in the panel and exported, and the session is there after a restart", async () => {
-  const { app, demo, tab } = await inspectDemo();
-  await tab.page.evaluate(`window.bodies = [];
-    const original = fetch;
-    window.fetch = (url, options) => (bodies.push(options.body), original(url, options))`);
-  await playDemo(tab.page);
-  await expect.poll(() => rowCount(tab.panel)).toBe(9);
-
-  const [first, second] = (await tab.page.evaluate("bodies")).map((body) => Buffer.from(body));
-  const byte = second.findIndex((value, i) => value !== first[i]);
-  await click(tab.panel, ".requests [role=row][data-verdict=miss]");
-  await expect.poll(() => textOf(tab.panel, ".first-change")).toContain(`byte: ${byte}`);
-  expect((await exportFile(app, tab.panel, "html")).text).toContain("claude-sonnet-4-6");
-  const { totals } = await exportedReport(app, tab.panel);
-
-  await app.restart();
-  const { panel } = await app.inspect(demo.url);
-  await expect.poll(() => sessionNames(panel)).not.toEqual([]);
-  await click(panel, ".sessions tbody tr:last-child .session-name");
-  await expect.poll(() => rowCount(panel)).toBe(9);
-  expect((await exportedReport(app, panel)).totals).toEqual(totals);
-});
-
-test.each(["anthropic", "chat", "responses"])(
+test.for(["anthropic", "chat", "responses"])(
   "on %s, a newcomer sees misses, switches the clock off and sees hits",
-  async (api) => {
-    const { app, tab } = await inspectDemo(api);
+  async (api, { user }) => {
+    const { app, tab } = await inspectDemo(user, api);
     const shown = [];
     for (const next of ["#clock", "#stream", null]) {
       await playDemo(tab.page);
@@ -63,8 +41,10 @@ test.each(["anthropic", "chat", "responses"])(
   },
 );
 
-test("the page says that it is a stand-in, answers a free question, is accessible, and says when its server has gone", async () => {
-  const { demo, tab } = await inspectDemo();
+test("the page says that it is a stand-in, answers a free question, is accessible, and says when its server has gone", async ({
+  user,
+}) => {
+  const { demo, tab } = await inspectDemo(user);
   const { page } = tab;
   const ask = async (question) => {
     await page.locator("#question").fill(question);
@@ -87,23 +67,10 @@ test("the page says that it is a stand-in, answers a free question, is accessibl
   await expect.poll(() => textOf(page, ".next")).toContain("The call failed");
 });
 
-test("with no display, open prints the result and writes a report, sparing one that is not its own", async () => {
-  const cwd = scratch();
-  writeFileSync(join(cwd, "coldbyte-report.html"), "mine");
-  const env = { ...process.env, DISPLAY: "", WAYLAND_DISPLAY: "" };
-  const run = coldbyte(process.platform === "linux" ? ["open"] : ["open", "--headless"], { cwd, env });
-  expect(await run.status, run.stderr).toBe(0);
-  expect(run.stdout).toMatch(/without the clock: hit rate 8\d% .* against hit rate 0%/);
-  expect(readFileSync(join(cwd, "coldbyte-report.html"), "utf8")).toBe("mine");
-  expect(readFileSync(join(cwd, "coldbyte-report-2.html"), "utf8")).toContain("the Coldbyte demo</title>");
-});
-
-test("the panel works after the page that it was opened for was down at first", async () => {
-  const [demo, app] = [await standIn(), await launch()];
-  onTestFinished(() => app.close());
+test("the panel works after the page has been down", async ({ user }) => {
+  const demo = await standIn();
   const down = await serve(({ socket }) => socket.destroy());
-  const page = await app.browser.newPage();
-  const panel = await showPanel(await openDevTools(page));
+  const { page, panel } = user.tab;
   await expect(page.goto(down)).rejects.toThrow("net::");
   await page.goto(demo.url);
   await playDemo(page);
@@ -115,7 +82,9 @@ test.skipIf(process.platform === "win32")(
   async () => {
     const folder = scratch();
     const windowless = join(folder, "browser");
-    const command = [ensureBrowser(), "--headless", ...LOOPBACK_ONLY].map((word) => `'${word}'`).join(" ");
+    const command = [ensureBrowser(), "--headless", ...LOOPBACK_ONLY, ...NO_UNSEEN_WORK]
+      .map((word) => `'${word}'`)
+      .join(" ");
     writeFileSync(windowless, `#!/bin/sh\nunset DISPLAY\nexec ${command} "$@"`, { mode: 0o755 });
     const visits = [];
     const url = await serve((request, response) => response.end(String(visits.push(request.url))));

@@ -1,10 +1,9 @@
 import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
-import { recordCommand } from "../recorder/support.ts";
+import { expect, onTestFinished } from "vitest";
 import { storedSessions } from "../support/database.ts";
-import { type App, launch, until } from "../support/devtools.ts";
+import { launch, until } from "../support/devtools.ts";
 import {
   click,
   exportedReport,
@@ -14,28 +13,22 @@ import {
   sessionNames,
   textOf,
 } from "../support/devtools-reading.ts";
-import { call, messagesBody, noise, type StubApi, startStubApi, USAGE } from "../support/stub-api.ts";
+import { call, messagesBody, noise, USAGE } from "../support/stub-api.ts";
+import { test } from "./panel-support.ts";
 
-let api: StubApi;
-let app: App;
-beforeAll(async () => {
-  api = await startStubApi();
-});
-afterAll(() => api.close());
-afterEach(() => app.close());
-
-async function inspect(options = {}) {
-  const tab = await app.inspect(api.url, options);
-  api.waitFor(tab.devtools);
-  return tab;
+async function ownBrowser(options = {}) {
+  const app = await launch(options);
+  onTestFinished(() => app.close());
+  return app;
 }
 
 const bodiesOf = ({ exchanges }) => exchanges.map(({ body }) => body);
 const numbered = (count, name = "call") => Array.from({ length: count }, (_, i) => messagesBody(`${name} ${i}`));
 
-test("2,000 calls, 50 at a time, a third of them cancelled, are each stored once", async () => {
-  app = await launch();
-  const { page, panel } = await inspect();
+test("2,000 calls, 50 at a time, a third of them cancelled, are each stored once", async ({
+  user: { app, api, tab },
+}) => {
+  const { page, panel } = tab;
   const bodies = Array.from({ length: 2000 }, (_, i) => messagesBody(`call ${i}`, { stream: true }));
   await page.evaluate(
     async (all, origins) => {
@@ -61,9 +54,9 @@ test("2,000 calls, 50 at a time, a third of them cancelled, are each stored once
   expect(bodiesOf((await storedSessions(panel))[0]).sort()).toEqual(bodies.sort());
 });
 
-test("a browser killed in mid-capture keeps every row that it had shown", async () => {
-  app = await launch();
-  const { page, panel } = await inspect();
+test("a browser killed in mid-capture keeps every row that it had shown", async ({ user }) => {
+  const app = await ownBrowser();
+  const { page, panel } = await app.inspect(user.api.url);
   await page.evaluate((body) => {
     void (async () => {
       for (let i = 0; ; i++) await window.call(body.replace("#", i));
@@ -83,9 +76,8 @@ test("a browser killed in mid-capture keeps every row that it had shown", async 
   await expect.poll(() => rowCount(view)).toBe(session.exchanges.length);
 });
 
-test("two windows record while one deletes every session, and only the finished one goes", async () => {
-  app = await launch();
-  const [one, two] = [await inspect(), await inspect()];
+test("two windows record while one deletes every session, and only the finished one goes", async ({ user }) => {
+  const [one, two] = [user.tab, await user.app.inspect(user.api.url)];
   await call(one.page, messagesBody("finished"));
   await expect.poll(() => rowCount(one.panel)).toBe(1);
   await click(one.panel, "#clear");
@@ -105,16 +97,18 @@ test("two windows record while one deletes every session, and only the finished 
   await expect.poll(() => rowCount(one.panel)).toBe(60);
 });
 
-test("a navigation in mid-stream keeps the session, and the call that it cut off", async () => {
-  app = await launch();
-  const { page, panel } = await inspect();
+test("a navigation in mid-stream keeps the session, and the call that it cut off", async ({
+  user: { app, api, tab },
+}) => {
+  const { page, panel } = tab;
   await call(page, messagesBody("before", { stream: true }));
   const stalled = messagesBody("cut off", { stream: true });
-  await page.evaluate((body) => void window.call(body, { path: "/v1/messages?stall" }), stalled);
+  await page.evaluate(async (body) => {
+    await (await fetch("/v1/messages?stall", { method: "POST", body })).body.getReader().read();
+  }, stalled);
   // An app that changes its address without loading a page does not end its calls.
   await page.evaluate(() => history.pushState(null, "", "/chat/1"));
-  await sweeps(panel, 2);
-  expect(await rowCount(panel)).toBe(1);
+  await expect.poll(() => textOf(panel, ".status")).toMatch(/^1 request1 pending/);
 
   await page.goto(`${api.url}elsewhere`);
   await call(page, messagesBody("after", { stream: true }));
@@ -124,77 +118,44 @@ test("a navigation in mid-stream keeps the session, and the call that it cut off
   expect(requests[1].usage.read).toBe(USAGE.read);
 });
 
-test.each([
+test.for([
   { when: "midway", room: 1_500_000 },
   { when: "before the first call", room: 0 },
-])("when storage runs out $when, the panel says so, keeps what is stored and exports the rest", async ({ room }) => {
-  app = await launch({ extension: await withoutPermissions() });
-  const { page, panel } = await inspect();
-  const storage = await (await app.openPage()).createCDPSession();
-  await until(() => storedSessions(panel));
-  const { usage } = await storage.send("Storage.getUsageAndQuota", { origin: app.origin });
-  await storage.send("Storage.overrideQuotaForOrigin", { origin: app.origin, quotaSize: usage + room });
-  const bodies = Array.from({ length: 12 }, (_, i) => messagesBody(noise(i, 400_000)));
-  for (const body of bodies) await call(page, body);
-
-  await expect.poll(() => rowCount(panel)).toBe(12);
-  await expect.poll(() => textOf(panel, ".notice")).toContain("storage is full");
-  const kept = (await storedSessions(panel)).flatMap(bodiesOf);
-  expect(kept.length > 0).toBe(room > 0);
-  expect(kept.length).toBeLessThan(12);
-  expect(bodies).toEqual(expect.arrayContaining(kept));
-
-  // The unsaved calls outlast Clear, and are still there when their session is opened again.
-  await click(panel, "#clear");
-  await expect.poll(() => rowCount(panel)).toBe(0);
-  await expect.poll(() => sessionNames(panel)).toEqual([new URL(api.url).host]);
-  await click(panel, ".notice.error button");
-  const { entries } = JSON.parse((await app.download(() => click(panel, "#save"))).text).log;
-  expect(entries.map(({ request }) => request.postData.text).sort()).toEqual(bodies.sort());
-
-  await storage.send("Storage.overrideQuotaForOrigin", { origin: app.origin });
-  await removeAllSessions(panel);
-  await expect.poll(async () => bodiesOf((await storedSessions(panel))[0]).sort()).toEqual(bodies.sort());
-  await expect.poll(() => textOf(panel, ".notice")).not.toContain("storage is full");
-});
-
-test("connecting to a recorder again adds what was missed and doubles nothing", async () => {
-  app = await launch();
-  const recorder = await recordCommand(new URL(api.url).origin);
-  const view = await app.openPage();
-  const fromServer = async (body) => (await fetch(`${recorder.url}/v1/messages`, { method: "POST", body })).text();
-  const connect = async () => {
-    await click(view, "#recorder");
-    await view.locator("#recorder-address").fill(recorder.feed);
-    await view.keyboard.press("Enter");
-  };
-  const bodies = numbered(2);
-
-  await fromServer(bodies[0]);
-  await connect();
-  await expect.poll(() => rowCount(view)).toBe(1);
-  for (const selector of ["#recorder", "#disconnect"]) await click(view, selector);
-  await fromServer(bodies[1]);
-  await connect();
-  await expect.poll(async () => (await storedSessions(view)).map(bodiesOf)).toEqual([bodies]);
-});
-
-/** Resolves once the devtools page has read DevTools' log this many more times. */
-function sweeps(panel, count) {
-  const devtoolsPage = panel
-    .page()
-    .frames()
-    .find((frame) => frame.url().endsWith("/devtools.html"));
-  return devtoolsPage.evaluate(async (wanted) => {
-    const { network } = browser.devtools;
-    const getHAR = network.getHAR.bind(network);
-    for (let i = 0; i <= wanted; i++) {
-      await new Promise((resolve) => {
-        network.getHAR = () => getHAR().finally(resolve);
-      });
+])(
+  "when storage runs out $when, the panel says so, keeps what is stored and exports the rest",
+  async ({ room }, { user: { api } }) => {
+    const app = await ownBrowser({ extension: await withoutPermissions() });
+    const { page, panel } = await app.inspect(api.url);
+    const storage = await (await app.openPage()).createCDPSession();
+    await until(() => storedSessions(panel));
+    const { usage } = await storage.send("Storage.getUsageAndQuota", { origin: app.origin });
+    await storage.send("Storage.overrideQuotaForOrigin", { origin: app.origin, quotaSize: usage + room });
+    const bodies = Array.from({ length: 12 }, (_, i) => messagesBody(noise(i, 400_000)));
+    for (const [index, body] of bodies.entries()) {
+      await call(page, body);
+      await expect.poll(() => rowCount(panel)).toBe(index + 1);
     }
-  }, count);
-}
+
+    await expect.poll(() => textOf(panel, ".notice")).toContain("storage is full");
+    const kept = (await storedSessions(panel)).flatMap(bodiesOf);
+    expect(kept.length > 0).toBe(room > 0);
+    expect(kept.length).toBeLessThan(12);
+    expect(bodies).toEqual(expect.arrayContaining(kept));
+
+    // The unsaved calls outlast Clear, and are still there when their session is opened again.
+    await click(panel, "#clear");
+    await expect.poll(() => rowCount(panel)).toBe(0);
+    await expect.poll(() => sessionNames(panel)).toEqual([new URL(api.url).host]);
+    await click(panel, ".notice.error button");
+    const { entries } = JSON.parse((await app.download(() => click(panel, "#save"))).text).log;
+    expect(entries.map(({ request }) => request.postData.text).sort()).toEqual(bodies.sort());
+
+    await storage.send("Storage.overrideQuotaForOrigin", { origin: app.origin });
+    await removeAllSessions(panel);
+    await expect.poll(async () => bodiesOf((await storedSessions(panel))[0]).sort()).toEqual(bodies.sort());
+    await expect.poll(() => textOf(panel, ".notice")).not.toContain("storage is full");
+  },
+);
 
 /** Chromium applies a made-up quota only to an extension that lacks `unlimitedStorage`. */
 async function withoutPermissions() {

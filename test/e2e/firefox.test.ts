@@ -20,15 +20,15 @@ async function exportedReport(firefox) {
   return JSON.parse(await firefox.downloaded(".json"));
 }
 
-/** A request and a response of 2 MB each, then a small call. */
+/** A request and a response of 2 MB each, then a small call. The tab is opened last, so only DevTools sees them. */
 async function callsPastOneMebibyte(firefox) {
-  await firefox.show();
   await firefox.inPage("await window.call(arguments[0])", messagesBody("long ".repeat(400_000)));
   await firefox.inPage(
     `await window.call(arguments[0], { path: "/v1/messages?pad=2000000" })`,
     messagesBody("talk", { stream: true }),
   );
   await firefox.inPage("await window.call(arguments[0])", messagesBody("short"));
+  await firefox.show();
   await expect.poll(() => textOf(firefox, ".status")).toContain("3 requests");
   return (await exportedReport(firefox)).requests;
 }
@@ -61,8 +61,9 @@ describe.skipIf(!firefoxPath)("Firefox", () => {
     expect(longRequest).toMatchObject({ caveats: ["request-cut"], usage: USAGE, change: null });
     expect(longResponse.caveats).toContain("response-cut");
     expect(short).toMatchObject({ caveats: [], usage: USAGE });
+    expect(await textOf(firefox, ".losses")).toMatch(/1 call: Only the start of the request/);
     await firefox.click(`.requests [data-id="${longRequest.id}"]`);
-    await expect.poll(() => textOf(firefox, "body")).toMatch(/requestBodyLimit.*responseBodyLimit/);
+    await expect.poll(() => textOf(firefox, ".details")).toMatch(/requestBodyLimit.*responseBodyLimit/);
   });
 
   test("those preferences lift the limit", async () => {

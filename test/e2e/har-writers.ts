@@ -1,6 +1,6 @@
 import { chromium } from "@playwright/test";
 import { ensureBrowser } from "../../src/cli/browser/install.ts";
-import { LOOPBACK_ONLY } from "../../src/cli/browser/launch.ts";
+import { LOOPBACK_ONLY, NO_UNSEEN_WORK } from "../../src/cli/browser/launch.ts";
 
 /** What "Export HAR" in Chromium's Network panel writes, from the same code, without its file dialog. */
 export const chromiumHar = (devtools, { sanitize }) =>
@@ -23,7 +23,10 @@ export const firefoxHar = (firefox) =>
 
 /** Runs the demo's conversation at each address, and gives the token counts that the page showed. */
 export async function playwrightHar(urls, recordHar) {
-  const browser = await chromium.launch({ executablePath: ensureBrowser(), args: LOOPBACK_ONLY });
+  const browser = await chromium.launch({
+    executablePath: ensureBrowser(),
+    args: [...LOOPBACK_ONLY, ...NO_UNSEEN_WORK],
+  });
   try {
     const context = await browser.newContext({ recordHar });
     const shown = [];

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { ensureBrowser } from "../../src/cli/browser/install.ts";
-import { LOOPBACK_ONLY } from "../../src/cli/browser/launch.ts";
+import { LOOPBACK_ONLY, NO_UNSEEN_WORK } from "../../src/cli/browser/launch.ts";
 import { playDemo } from "../../src/cli/play-demo.ts";
 import { CAVEATS } from "../../src/core/contract/caveats.ts";
 import { BROWSER_PACE, coldbyte, scratch, standIn } from "../recorder/support.ts";
@@ -50,8 +50,8 @@ async function expectChatMayBeLost(path, shown, caveat) {
 }
 
 async function demoUrls() {
-  const { url } = await standIn(BROWSER_PACE);
-  return APIS.map((api) => `${url}/?api=${api}`);
+  const [quick, paced] = [await standIn(), await standIn(BROWSER_PACE)];
+  return APIS.map((api) => `${(api === "chat" ? paced : quick).url}/?api=${api}`);
 }
 
 test("Chromium's export is read whole, and its sanitized one says what it dropped", async () => {
@@ -108,12 +108,17 @@ test("Playwright's embedded content is read", async () => {
 });
 
 test.each([
-  ["attach.har", "attach"],
-  ["omit.har", "omit"],
   ["archive.zip", undefined],
-])("Playwright's %s passes no gate, and says how to record it whole", async (name, content) => {
+  ["attach.har", "attach"],
+])("Playwright's %s is read whole", async (name, content) => {
   const path = join(scratch(), name);
-  await playwrightHar((await demoUrls()).slice(0, 1), { path, content });
+  const shown = await playwrightHar([(await standIn()).url], { path, content });
+  expectWhole((await resultOf(path)).requests, shown);
+});
+
+test("Playwright's HAR without content passes no gate, and says how to record it whole", async () => {
+  const path = join(scratch(), "omit.har");
+  await playwrightHar([(await standIn()).url], { path, content: "omit" });
   const { status, said } = await analyze(path, "--min-hit-rate", "0");
   expect(status).not.toBe(0);
   expect(said).toContain('content: "embed"');
@@ -127,7 +132,7 @@ test.each([
 ])("the recipe in docs/ci.md, on the demo with %s, exits with %i", async (query, status) => {
   const page = readFileSync("docs/ci.md", "utf8");
   const cwd = scratch();
-  const use = { launchOptions: { executablePath: ensureBrowser(), args: LOOPBACK_ONLY } };
+  const use = { launchOptions: { executablePath: ensureBrowser(), args: [...LOOPBACK_ONLY, ...NO_UNSEEN_WORK] } };
   symlinkSync(resolve("node_modules"), join(cwd, "node_modules"), "junction");
   writeFileSync(
     join(cwd, "playwright.config.mjs"),

@@ -8,6 +8,7 @@ import { promisify } from "node:util";
 import { unzipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
 import pkg from "../../package.json" with { type: "json" };
+import { scratch } from "../recorder/support.ts";
 import { launch } from "../support/devtools.ts";
 import { messagesBody } from "../support/stub-api.ts";
 
@@ -27,7 +28,7 @@ const output: number | null = report.totals.output;
 report.totals.nonsense;
 console.log(output);`;
 
-async function installAndUse(specifierIn) {
+async function installAndUse(specifierIn, { headless = false } = {}) {
   const project = await mkdtemp(join(tmpdir(), "coldbyte-install-"));
   onTestFinished(() => rm(project, { recursive: true, force: true }));
   await writeFile(join(project, "package.json"), '{ "type": "module" }');
@@ -42,7 +43,13 @@ async function installAndUse(specifierIn) {
   await run(project, resolve("node_modules/.bin/tsc"), ["--strict", "--module", "nodenext", "consumer.ts"]);
   expect((await run(project, process.execPath, ["consumer.js"])).trim()).toBe("3");
 
-  expect(await run(project, coldbyte, ["open", "--headless"])).toMatch(/clock/i);
+  // With no display, open prints the result and writes a report, sparing one that is not its own.
+  await writeFile(join(project, "coldbyte-report.html"), "mine");
+  const open = process.platform === "linux" && !headless ? ["open"] : ["open", "--headless"];
+  const printed = await run(project, coldbyte, open, { DISPLAY: "", WAYLAND_DISPLAY: "" });
+  expect(printed).toMatch(/without the clock: hit rate 8\d% .* against hit rate 0%/);
+  expect(await readFile(join(project, "coldbyte-report.html"), "utf8")).toBe("mine");
+  expect(await readFile(join(project, "coldbyte-report-2.html"), "utf8")).toContain("the Coldbyte demo</title>");
   for (const browser of ["chrome", "firefox"]) {
     expect(existsSync(join(project, "node_modules/coldbyte/dist", browser, "manifest.json"))).toBe(true);
   }
@@ -55,13 +62,16 @@ test("the packed package analyses, opens the demo and has typed exports", () =>
   }));
 
 test.skipIf(!existsSync(".git"))("so does the last commit, installed from its git URL", { timeout: 600_000 }, () =>
-  installAndUse(() => `git+${pathToFileURL(resolve("."))}`),
+  installAndUse(() => `git+${pathToFileURL(resolve("."))}`, { headless: true }),
 );
 
 test("the stores' zips hold a manifest that asks for no host, and all that it names", async () => {
-  await run(".", "npm", ["run", "package"]);
+  // Other tests are using dist.
+  const folder = scratch();
   for (const browser of ["chrome", "firefox"]) {
-    const files = unzipSync(await readFile(`dist/coldbyte-${pkg.version}-${browser}.zip`));
+    const build = ["build", "--mode", browser, "--outDir", join(folder, browser), "--", "--zip"];
+    await run(".", resolve("node_modules/.bin/vite"), build);
+    const files = unzipSync(await readFile(`${folder}/coldbyte-${pkg.version}-${browser}.zip`));
     const manifest = JSON.parse(Buffer.from(files["manifest.json"]).toString());
     expect(manifest).toMatchObject({ manifest_version: 3, version: pkg.version, permissions: ["unlimitedStorage"] });
     expect(Object.keys(manifest).filter((key) => /host|content_scripts|accessible|external/.test(key))).toEqual([]);

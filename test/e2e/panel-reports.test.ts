@@ -13,7 +13,11 @@ test("a report is previewed and saved by keyboard, and the switch takes the prom
   await user.isAt("[data-format=html]");
   await user.press("ArrowDown", "Enter");
   await user.sees(".preview").toContain("10:01:12");
+  expect(await textOf(user.panel, ".preview")).not.toContain("Current time");
   await user.isAt("#excerpts");
+  await user.press("Tab", "Space");
+  await user.sees(".preview").toContain("Current time");
+  await user.press("Shift+Tab");
   await user.press("Space");
   await user.sees(".preview").toMatch(/^(?!.*10:01:12).*Clock in system prompt/s);
   const previewed = await textOf(user.panel, ".preview .line");

@@ -169,6 +169,7 @@ test("tokens stand in for dollars until the user sets a price", async ({ user })
   await user.press("Enter");
   await user.sees("dialog [role=alert]").toContain('needs "input" and "output"');
   await user.fill("[name=output-0]", "100");
+  await user.fill("[name=read-0]", "1");
   await user.press("Enter");
   // 3,204 input at $10 and 50 output at $100 a million.
   await user.sees(`${row(3)} [data-column=cost]`).toBe("$0.037");

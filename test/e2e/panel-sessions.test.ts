@@ -1,7 +1,16 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { click, importFile, openSession, rowCount, textOf } from "../support/devtools-reading.ts";
+import { dumpDatabase } from "../support/database.ts";
+import {
+  click,
+  exportedReport,
+  importFile,
+  openSession,
+  rowCount,
+  sessionNames,
+  textOf,
+} from "../support/devtools-reading.ts";
 import { call, messagesBody } from "../support/stub-api.ts";
 import { agentEntries, callEntry, harOf, prose } from "../ui/captures.ts";
 import { button, row, tab, test } from "./panel-support.ts";
@@ -130,4 +139,51 @@ test("the extension's own page opens stored sessions and imports, with nothing t
   await expect.poll(() => textOf(page, ".first-change")).toContain("/system/0/text");
   await importFile(page, await user.writeHar(agentEntries().slice(0, 2), "short.har"));
   await expect.poll(() => rowCount(page)).toBe(2);
+});
+
+test("a damaged HAR's notices make one banner, stay with their session alone, and are in its report", async ({
+  user,
+}) => {
+  const importText = async (name, content) => {
+    await writeFile(join(user.app.folder, name), content);
+    await importFile(user.panel, join(user.app.folder, name));
+  };
+  await importText("none.har", '{"log":{"entries":[]}}');
+  await user.sees(".notice").toContain("no call");
+
+  const whole = harOf([...Array(60).fill({ request: 1 }), ...agentEntries().slice(0, 3)]);
+  await importText("cut.har", whole.slice(0, -200));
+  await expect.poll(() => rowCount(user.panel)).toBe(2);
+  await user
+    .seesEach(".notice:not(.info)")
+    .toEqual([expect.stringMatching(/^The file is cut off.*59 more were skipped/)]);
+  await user.import(agentEntries());
+  await user.seesEach(".notice:not(.info)").toEqual([]);
+
+  const later = await user.app.openPage();
+  await expect.poll(async () => (await sessionNames(later)).sort()).toEqual(["cut.har", "run.har"]);
+  await openSession(later, "cut.har");
+  await expect.poll(() => textOf(later, ".losses")).toContain("cut off");
+  const { notices } = await exportedReport(user.app, later);
+  expect(notices).toEqual([expect.stringContaining("skipped"), expect.stringContaining("cut off")]);
+});
+
+test("prices saved in two windows are both kept", async ({ user }) => {
+  await user.import(agentEntries());
+  const other = await user.app.openPage();
+  await openSession(other, "run.har");
+  await expect.poll(() => rowCount(other)).toBe(7);
+  const views = [user.panel, other];
+  for (const [index, view] of views.entries()) {
+    await click(view, "#prices");
+    for (const field of ["input", "output"]) await view.locator(`[name=${field}-${index}]`).fill(String(index + 1));
+  }
+  for (const view of views) {
+    await click(view, "#save");
+    await view.waitForSelector("dialog", { hidden: true });
+  }
+  expect((await dumpDatabase(other)).prices).toEqual({
+    "claude-sonnet-4-6": { input: 1, output: 1 },
+    "claude-haiku-4-5": { input: 2, output: 2 },
+  });
 });

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import axe from "axe-core";
 import type { Frame, Page } from "puppeteer-core";
 import { test as base, expect } from "vitest";
-import { type App, launch, type Tab } from "../support/devtools.ts";
+import { emptyDatabase } from "../support/database.ts";
+import { type App, launch, type Tab, until } from "../support/devtools.ts";
 import { click, importFile, textOf } from "../support/devtools-reading.ts";
-import { startStubApi } from "../support/stub-api.ts";
+import { type StubApi, startStubApi } from "../support/stub-api.ts";
 import { harOf } from "../ui/captures.ts";
 
 /** The real panel in real DevTools, worked as a user works it. */
@@ -13,6 +14,7 @@ export class User {
   constructor(
     readonly app: App,
     readonly tab: Tab,
+    readonly api: StubApi,
   ) {}
 
   get panel() {
@@ -111,20 +113,57 @@ export const row = (number: number) => `#row-${number}`;
 export const tab = (name: string) => `[data-tab=${name}]`;
 export const button = (label: string) => `button::-p-text(${JSON.stringify(label)})`;
 
-/** Gives each test a new browser, inspecting a page whose `call` reaches a stub API. */
+/** Puts a window back as it was when it opened, with nothing stored. Opening DevTools anew would take ten times as long. */
+async function reset({ app, tab, api }: User) {
+  for (const page of await app.browser.pages()) {
+    if (page !== tab.page && !/^(about|devtools):/.test(page.url())) await page.close();
+  }
+  await tab.page.evaluate(async () => {
+    for (const worker of (await navigator.serviceWorker?.getRegistrations()) ?? []) await worker.unregister();
+  });
+  await tab.page.goto(api.url);
+  await tab.show();
+  await tab.setTheme(app.look.theme);
+  await tab.resize(app.look.width, app.look.height);
+  await tab.panel.evaluate(async () => {
+    const press = async (selector) => {
+      document.querySelector(selector)?.click();
+      await new Promise((resolve) => setTimeout(resolve, 0));
+    };
+    for (const selector of ["dialog .close", "#record[aria-label^=Resume]"]) await press(selector);
+    while (/pending/.test(document.querySelector(".status")?.textContent)) await press("#tab-requests");
+    await press("#clear");
+    await press("#recorder:not([data-state=off])");
+    while (document.querySelector("#recorder:not([data-state=off])")) await press("#disconnect");
+  });
+  await until(() => tab.panel.evaluate(async () => (await navigator.locks.query()).held.length === 0));
+  await emptyDatabase(tab.panel);
+  await tab.panel.evaluate("window.old = true, location.reload()");
+  await until(() => tab.panel.evaluate(`!window.old && document.querySelector(".empty .button") !== null`));
+}
+
+/** Gives each test an empty panel, inspecting a page whose `call` reaches a stub API. A worker's tests share the browser. */
 export const test = base.extend<{ user: User }>({
-  // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
-  user: async ({}, use) => {
-    const [api, app] = await Promise.all([startStubApi(), launch()]);
-    try {
-      const user = new User(app, await app.inspect(api.url));
-      const errors = [];
-      user.tab.devtools.on("pageerror", (error) => String(error.stack).includes(app.origin) && errors.push(error));
-      await use(user);
-      expect(errors).toEqual([]);
-    } finally {
+  shared: [
+    // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const [api, app] = await Promise.all([startStubApi(), launch()]);
+      const shared = { user: new User(app, await app.inspect(api.url), api), errors: [], used: false };
+      shared.user.tab.devtools.on("pageerror", (error) => {
+        if (String(error.stack).includes(app.origin)) shared.errors.push(error);
+      });
+      await use(shared);
       await app.close();
       api.close();
-    }
+    },
+    { scope: "worker" },
+  ],
+  user: async ({ shared }, use) => {
+    if (shared.used) await reset(shared.user);
+    shared.used = true;
+    await until(() => shared.user.tab.page.evaluate(`Symbol.for("coldbyte.read") in window`));
+    await use(shared.user);
+    expect(shared.errors.splice(0)).toEqual([]);
+    expect(await textOf(shared.user.panel, ".banners")).not.toContain("Capture failed");
   },
 });

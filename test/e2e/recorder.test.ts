@@ -1,9 +1,9 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect } from "vitest";
 import { playDemo } from "../../src/cli/play-demo.ts";
 import { prompt, recordCommand, send, standIn } from "../recorder/support.ts";
-import { launch } from "../support/devtools.ts";
-import { click, exportedReport, importFile, rowCount, textOf } from "../support/devtools-reading.ts";
-import { firefoxPath, inspectInFirefox } from "../support/firefox.ts";
+import { storedSessions } from "../support/database.ts";
+import { click, exportedReport, importFile, removeAllSessions, rowCount, textOf } from "../support/devtools-reading.ts";
+import { test } from "./panel-support.ts";
 
 async function serverSideDemo() {
   const demo = await standIn();
@@ -12,10 +12,8 @@ async function serverSideDemo() {
   return { recorder, url: `${demo.url}/?api=server&faults=clock` };
 }
 
-async function inspectInChromium(url) {
-  const app = await launch();
-  onTestFinished(() => app.close());
-  const { page, panel } = await app.inspect(url);
+async function inspect({ app, tab: { page, panel } }, url) {
+  await page.goto(url);
   async function connect(address) {
     await panel.locator("#recorder-address").fill(address);
     await (await panel.$("#recorder-address")).press("Enter");
@@ -23,9 +21,9 @@ async function inspectInChromium(url) {
   return { app, page, panel, connect };
 }
 
-test("a clock that only the server sees is found in the panel, and no call is counted twice", async () => {
+test("a clock that only the server sees is found in the panel, and no call is counted twice", async ({ user }) => {
   const { recorder, url } = await serverSideDemo();
-  const { app, page, panel, connect } = await inspectInChromium(url);
+  const { app, page, panel, connect } = await inspect(user, url);
 
   await playDemo(page);
   await expect.poll(() => rowCount(panel)).toBe(5);
@@ -51,9 +49,11 @@ test("a clock that only the server sees is found in the panel, and no call is co
   await expect.poll(() => exportedReport(app, panel)).toMatchObject({ relayed: 0, totals: report.totals });
 });
 
-test("the panel explains a stale address, and a page can neither call the recorder nor read its feed", async () => {
+test("the panel explains a stale address, and a page can neither call the recorder nor read its feed", async ({
+  user,
+}) => {
   const { recorder, url } = await serverSideDemo();
-  const { page, panel, connect } = await inspectInChromium(url);
+  const { page, panel, connect } = await inspect(user, url);
   await click(panel, "#recorder");
   await connect(`${recorder.url}/_coldbyte/stale`);
   await expect.poll(() => textOf(panel)).toContain("prints a new one");
@@ -71,21 +71,55 @@ test("the panel explains a stale address, and a page can neither call the record
   expect(recorder.stdout).toContain("No LLM call passed through");
 });
 
-test.skipIf(!firefoxPath)("Firefox's panel follows the feed too, with no permission", async () => {
-  const { recorder, url } = await serverSideDemo();
-  const firefox = await inspectInFirefox(url);
-  onTestFinished(() => firefox.close());
-  const rows = () => firefox.inPanel(`document.querySelectorAll(".requests [role=row][data-id]").length`);
-  await send(recorder.url, { body: prompt("before") });
-  await firefox.show();
-  await firefox.click("#recorder");
-  await firefox.inPanel(`(() => {
-    const field = document.querySelector("#recorder-address");
-    field.value = ${JSON.stringify(recorder.feed)};
-    field.dispatchEvent(new Event("input", { bubbles: true }));
-    setTimeout(() => field.form.requestSubmit());
-  })()`);
-  await expect.poll(rows).toBe(1);
-  await send(recorder.url, { body: prompt("after") });
-  await expect.poll(rows).toBe(2);
+async function connectIn(view, { feed }) {
+  await click(view, "#recorder");
+  await view.locator("#recorder-address").fill(feed);
+  await (await view.$("#recorder-address")).press("Enter");
+}
+
+const storedBodies = async (view) =>
+  (await storedSessions(view)).map(({ exchanges }) => exchanges.map(({ body }) => body));
+
+test("the extension's page keeps its session and recorder over a reload, and stores no call twice", async ({
+  user,
+}) => {
+  const recorder = await recordCommand(new URL(user.api.url).origin);
+  const view = await user.app.openPage();
+  const bodies = ["one", "two", "three"].map((text) => prompt(text.repeat(2000)));
+
+  await send(recorder.url, { body: bodies[0] });
+  await connectIn(view, recorder);
+  await expect.poll(() => rowCount(view)).toBe(1);
+  for (const selector of ["#recorder", "#disconnect"]) await click(view, selector);
+  await send(recorder.url, { body: bodies[1] });
+  await connectIn(view, recorder);
+  await expect.poll(() => rowCount(view)).toBe(2);
+
+  await view.reload();
+  await send(recorder.url, { body: bodies[2] });
+  await expect.poll(() => rowCount(view)).toBe(3);
+  expect(await storedBodies(view)).toEqual([bodies]);
+
+  await importFile(view, recorder.out);
+  await expect.poll(() => textOf(view, "#session")).toBe("session.jsonl");
+  await view.reload();
+  await expect.poll(() => textOf(view, "#session")).toBe("session.jsonl");
+
+  recorder.child.kill();
+  await expect.poll(() => textOf(view, ".banners")).toContain("The recorder has stopped");
+  await removeAllSessions(view);
+  await expect.poll(() => storedBodies(view)).toEqual([]);
+  expect(await textOf(view, ".banners")).not.toContain("still being recorded");
+});
+
+test("a later DevTools window on the same site connects by itself, and takes only what is new", async ({ user }) => {
+  const recorder = await recordCommand(new URL(user.api.url).origin);
+  await connectIn(user.panel, recorder);
+  await send(recorder.url, { body: prompt("first") });
+  await user.seesRows().toEqual(["1"]);
+
+  const later = await user.app.inspect(user.api.url);
+  await send(recorder.url, { body: prompt("second") });
+  await expect.poll(() => rowCount(later.panel)).toBe(1);
+  await expect.poll(() => storedBodies(later.panel)).toEqual([[prompt("first"), prompt("second")], [prompt("second")]]);
 });

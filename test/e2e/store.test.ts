@@ -1,20 +1,10 @@
-import { readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { readFile } from "node:fs/promises";
 import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
 import { playDemo } from "../../src/cli/play-demo.ts";
 import { startDemo } from "../../src/demo/server.ts";
 import { dumpDatabase, restoreDatabase, storedSessions, upgradeDatabase } from "../support/database.ts";
 import { type App, launch } from "../support/devtools.ts";
-import {
-  click,
-  exportedReport,
-  exportFile,
-  importFile,
-  openSession,
-  rowCount,
-  sessionNames,
-  textOf,
-} from "../support/devtools-reading.ts";
+import { click, exportedReport, exportFile, openSession, rowCount, textOf } from "../support/devtools-reading.ts";
 import { call, messagesBody, startStubApi } from "../support/stub-api.ts";
 
 let app: App;
@@ -41,22 +31,26 @@ const fixture = async (name) => JSON.parse(await readFile(`test/fixtures/store/$
 test("the demo's changed byte shows in the panel and its report, and the session outlasts the browser", async () => {
   const demo = await started(startDemo);
   const { page, panel } = await app.inspect(`${demo.url}/?faults=clock`);
-  await playDemo(page);
-  const calls = (await page.$$(".answer[data-input]")).length;
+  await page.evaluate(`window.bodies = [];
+    const original = fetch;
+    window.fetch = (url, options) => (bodies.push(options.body), original(url, options))`);
+  const calls = await playDemo(page);
+  expect(calls).toBe(9);
   await expect.poll(() => rowCount(panel)).toBe(calls);
 
   const report = await exportedReport(app, panel);
   const miss = report.requests.find(({ verdict }) => verdict === "miss");
   expect(miss.causes[0].id).toBe("volatile-value");
   const [{ exchanges }] = await storedSessions(panel);
-  const [before, after] = [miss.parentId, miss.id].map((id) =>
-    Buffer.from(exchanges.find((one) => one.id === id).body),
-  );
+  const sent = await page.evaluate("bodies");
+  expect(exchanges.map(({ body }) => body)).toEqual(sent);
+  const [before, after] = sent.map((body) => Buffer.from(body));
   const byte = after.findIndex((value, i) => value !== before[i]);
 
   await click(panel, `.requests [data-id="${miss.id}"]`);
   await expect.poll(() => textOf(panel, ".first-change")).toContain(byte.toLocaleString("en"));
-  expect((await exportFile(app, panel, "html")).text).toContain(report.findings[0].title);
+  const html = (await exportFile(app, panel, "html")).text;
+  for (const text of [report.findings[0].title, "claude-sonnet-4-6"]) expect(html).toContain(text);
 
   await app.restart();
   const again = await app.inspect(demo.url);
@@ -76,6 +70,7 @@ test("a database in the first released format opens, with its names, prices and 
   expect((await exportedReport(app, view)).totals).toMatchObject({ uncached, write, read, output, costUsd });
   const { entries } = JSON.parse((await exportFile(app, view, "har")).text).log;
   expect(entries.map(({ request }) => request.postData.text)).toEqual(sent);
+  expect(await dumpDatabase(view)).toMatchObject({ version: 2, batches: dump.batches, prices: dump.prices });
 });
 
 test("new prices reach the totals of a session that is not open", async () => {
@@ -125,21 +120,15 @@ test("a damaged batch is reported, and the calls before it still open", async ()
   expect((await dumpDatabase(view)).sessions).toEqual(dump.sessions);
 });
 
-test("a HAR cut off in the middle gives its whole entries, and a file with none stores nothing", async () => {
-  const { page, panel } = await app.inspect((await started(startStubApi)).url);
-  for (const question of ["one", "two", "the third"]) await call(page, messagesBody(question));
-  await expect.poll(() => rowCount(panel)).toBe(3);
-  const { text } = await exportFile(app, panel, "har");
+test("a store that cannot be read says so, and its prices cannot be overwritten", async () => {
+  const idle = await idlePage();
+  await restoreDatabase(idle, { ...(await fixture("format-1.json")), version: 1000 });
+  const before = await dumpDatabase(idle);
   const view = await app.openPage();
-  const importText = async (name, content) => {
-    await writeFile(join(app.folder, name), content);
-    await importFile(view, join(app.folder, name));
-  };
-
-  await importText("none.har", '{"log":{"entries":[]}}');
-  await expect.poll(() => textOf(view, ".notice")).toContain("no call");
-  await importText("cut.har", text.slice(0, text.indexOf("the third")));
-  await expect.poll(() => rowCount(view)).toBe(2);
-  expect(await textOf(view, ".notice")).toMatch(/cut|ends/);
-  await expect.poll(async () => (await sessionNames(view)).sort()).toEqual([new URL(page.url()).host, "cut.har"]);
+  await click(view, "[data-tab=sessions]");
+  await expect.poll(() => textOf(view, ".empty")).toMatch(/could not be read.*newer version/);
+  await click(view, "#prices");
+  await expect.poll(() => textOf(view, "dialog")).toContain("newer version");
+  expect(await view.$("#save:enabled")).toBeNull();
+  expect(await dumpDatabase(idle)).toEqual(before);
 });

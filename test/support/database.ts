@@ -42,6 +42,18 @@ export function restoreDatabase(page: Frame | Page, dump) {
   })(${JSON.stringify(dump)})`);
 }
 
+export function emptyDatabase(page: Frame | Page) {
+  return page.evaluate(`(async () => {
+    ${OPEN}
+    localStorage.clear();
+    if ((await indexedDB.databases()).length === 0) return;
+    const database = await settled(indexedDB.open("coldbyte"));
+    const transaction = database.transaction(database.objectStoreNames, "readwrite");
+    await Promise.all([...database.objectStoreNames].map((name) => settled(transaction.objectStore(name).clear())));
+    database.close();
+  })()`);
+}
+
 /** Does what a later release would do on its first run. */
 export function upgradeDatabase(page: Frame | Page, version: number) {
   return page.evaluate(`(async () => {

@@ -13,13 +13,31 @@ export const rowCount = (view: View) =>
 export const textOf = (view: View, selector = "body") =>
   view.$$eval(selector, (elements) => elements.map((element) => element.textContent).join("\n"));
 
+/** A real click. Puppeteer's locators would wait several frames for each. */
 export async function click(view: View, selector: string) {
-  // Until the browser has drawn the panel's frame, it sends the mouse to DevTools instead.
+  const { mouse } = "page" in view ? view.page() : view;
   await until(async () => {
-    await view.locator(selector).hover();
-    return view.$eval(selector, (element) => element.matches(":hover"));
+    const element = await view.$(selector);
+    await element.hover();
+    // Until the browser has drawn the panel's frame, it sends the mouse to DevTools instead.
+    if (!(await element.evaluate(aim))) return false;
+    await Promise.all([mouse.down(), mouse.up()]);
+    return view.evaluate("window.clickLanded");
   });
-  await view.locator(selector).click();
+}
+
+/** If the element moves away before the click, nothing else gets it. */
+function aim(element: Element) {
+  if (!element.matches(":hover:not(:disabled)")) return false;
+  window.clickLanded = false;
+  const check = (event: Event) => {
+    window.clickLanded = element.contains(event.target);
+    if (window.clickLanded) return;
+    event.stopPropagation();
+    event.preventDefault();
+  };
+  addEventListener("click", check, { capture: true, once: true });
+  return true;
 }
 
 export function exportFile(app: App, view: View, format: string) {
@@ -48,7 +66,7 @@ export async function importFile(view: View, path: string) {
 export async function spyOnResponses(devtools: Page) {
   await devtools.evaluate(`(async () => {
     const { prototype } = (await import("./core/sdk/sdk.js")).NetworkRequest.NetworkRequest;
-    const original = prototype.requestContentData;
+    const original = (window.requestContentData ??= prototype.requestContentData);
     window.responsesFetched = 0;
     prototype.requestContentData = function () {
       responsesFetched++;

@@ -21,11 +21,11 @@ export interface Look {
 const BUILT = fileURLToPath(new URL("../../dist/chrome", import.meta.url));
 
 /** Starts headless Chromium on a new profile, with the built extension. */
-export async function launch({ extension = BUILT, ...look }: Partial<Look> & { extension?: string } = {}) {
+export async function launch({ extension = BUILT, program = undefined, ...look } = {}) {
   const folder = await mkdtemp(join(tmpdir(), "coldbyte-test-"));
   await cp(extension, join(folder, "extension"), { recursive: true });
   await mkdir(join(folder, "downloads"));
-  const app = new App(folder, { width: 1400, height: 800, theme: "light", ...look });
+  const app = new App(folder, { width: 1400, height: 800, theme: "light", ...look }, program);
   await app.start();
   return app;
 }
@@ -37,8 +37,10 @@ export class App {
   readonly folder: string;
   readonly profile: string;
   readonly look: Look;
+  readonly program?: string;
 
-  constructor(folder: string, look: Look) {
+  constructor(folder: string, look: Look, program?: string) {
+    this.program = program;
     this.folder = folder;
     this.profile = join(folder, "profile");
     this.look = look;
@@ -48,6 +50,7 @@ export class App {
     const { browser, extensionId } = await launchBrowser({
       extension: join(this.folder, "extension"),
       userDataDir: this.profile,
+      executablePath: this.program,
       headless: true,
       downloadBehavior: { policy: "allow", downloadPath: join(this.folder, "downloads") },
     });

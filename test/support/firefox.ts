@@ -87,8 +87,13 @@ export async function inspectInFirefox(url: string, preferences = {}) {
             selector,
           ),
         ),
-      setPreference: (name: string, value: string) =>
-        run("chrome", "Services.prefs.setStringPref(arguments[0], arguments[1]);", name, value),
+      setPreference: (name: string, value: string | boolean) =>
+        run(
+          "chrome",
+          `Services.prefs.set${value === String(value) ? "String" : "Bool"}Pref(...arguments);`,
+          name,
+          value,
+        ),
       downloaded: (ending: string) =>
         until(async () => {
           const name = (await readdir(downloads)).find((one) => one.endsWith(ending));

@@ -1,10 +1,9 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Page } from "puppeteer-core";
 import { WebSocketServer } from "ws";
 
 /** What every answer reports. */
@@ -26,12 +25,6 @@ const EVENTS = [
   { type: "message_delta", delta: { stop_reason: "end_turn" }, usage: { output_tokens: USAGE.output } },
   { type: "message_stop" },
 ].map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
-
-const CHAT_CHUNK = {
-  object: "chat.completion.chunk",
-  choices: [{ index: 0, delta: { content: ANSWER }, finish_reason: "stop" }],
-  usage: { prompt_tokens: 3010, prompt_tokens_details: { cached_tokens: USAGE.read }, completion_tokens: USAGE.output },
-};
 
 const COMPLETED = {
   type: "response.completed",
@@ -59,14 +52,6 @@ const RELAY = `addEventListener("activate", (event) => event.waitUntil(clients.c
 const rewrapped = (response) => (response.url.endsWith("?rewrap") ? new Response(response.body, response) : response);
 addEventListener("fetch", (event) => event.respondWith(fetch(event.request).then(rewrapped)));`;
 
-const followingStream = (id: string) => `(async () => {
-  const log = (await import("./models/logs/logs.js")).NetworkLog.NetworkLog.instance();
-  const find = () => log.requests().findLast((request) => request.responseHeaderValue("request-id") === "${id}");
-  while (!find()) await new Promise((resolve) => setTimeout(resolve, 20));
-  // A service worker's half of the call has no stream to follow.
-  await find().requestStreamingContent().catch(() => {});
-})()`;
-
 export const messagesBody = (question: string, rest = {}) =>
   JSON.stringify({ model: message.model, max_tokens: 64, messages: [{ role: "user", content: question }], ...rest });
 
@@ -84,11 +69,9 @@ export const call = (page, body: string, options = {}) =>
  * one with `?stall` stops after its first, and `?pad=N` adds N bytes of answer. `?empty` gets no body; `?delay=MS` waits.
  */
 export async function startStubApi() {
-  let devtools: Page | undefined;
-  const ready = async (id: string) => devtools?.evaluate(followingStream(id));
   // A browser opens six connections to an origin at most, so many calls at once need many origins.
   const servers = Array.from({ length: 10 }, () =>
-    createServer((request, response) => void answer(request, response, ready).catch(() => response.destroy())),
+    createServer((request, response) => void answer(request, response).catch(() => response.destroy())),
   );
   const sockets = new WebSocketServer({ server: servers[0] }).on("connection", (socket) => {
     socket.on("message", () => socket.send(JSON.stringify(COMPLETED)));
@@ -100,10 +83,6 @@ export async function startStubApi() {
   return {
     url: `${origin}/`,
     otherOrigins,
-    /** Chromium misses the events that come before DevTools has noticed their stream. This makes streams wait for it. */
-    waitFor(window: Page | undefined) {
-      devtools = window;
-    },
     close() {
       for (const socket of sockets.clients) socket.terminate();
       for (const server of servers) server.close().closeAllConnections();
@@ -111,25 +90,20 @@ export async function startStubApi() {
   };
 }
 
-async function answer(request: IncomingMessage, response: ServerResponse, ready: (id: string) => Promise<unknown>) {
+async function answer(request: IncomingMessage, response: ServerResponse) {
   const { pathname, searchParams } = new URL(request.url ?? "", "http://stub");
   const send = (type: string, body: string) => response.setHeader("content-type", type).end(body);
   const body = await text(request);
   response.setHeader("access-control-allow-origin", "*").setHeader("access-control-allow-headers", "*");
   if (pathname === "/relay.js") return send("text/javascript", RELAY);
+  if (pathname === "/mod.js") return send("text/javascript", "function ask(body) { return call(body); }");
   if (request.method !== "POST") return send("text/html", PAGE);
   if (searchParams.has("delay")) await sleep(Number(searchParams.get("delay")));
   if (searchParams.has("empty")) return send("application/json", "");
   if (!body.includes('"stream":true')) {
     return send("application/json", JSON.stringify({ ...message, content: [{ type: "text", text: ANSWER }] }));
   }
-  const id = randomUUID();
-  response.writeHead(200, { "content-type": "text/event-stream", "request-id": id }).flushHeaders();
-  await ready(id);
-  if (pathname.endsWith("/chat/completions")) {
-    response.write(`data: ${JSON.stringify(CHAT_CHUNK)}\n\ndata: [DONE]\n\n`);
-    return response.end(await sleep(200));
-  }
+  response.writeHead(200, { "content-type": "text/event-stream" });
   response.write(EVENTS[0]);
   if (searchParams.has("stall")) return;
   response.write(EVENTS[1]);

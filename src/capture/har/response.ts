@@ -12,8 +12,9 @@ export const eventText = (name: string | undefined, data: string): string =>
 
 export function responseOf({ response, _eventSourceMessages: events }: Entry): CapturedResponse {
   const { text, encoding, mimeType = "", _file } = response.content ?? {};
-  // Chromium has no body for a stream that the page cancelled, but it has kept the events.
-  if (events?.length && events.every(({ data }) => data !== undefined)) {
+  // Chromium has no body for a stream that the page cancelled, but it has kept the events. A body comes first, because
+  // the events can lack those that arrived with the headers.
+  if (!text && events?.length && events.every(({ data }) => data !== undefined)) {
     return { response: events.map(({ eventName, data = "" }) => eventText(eventName, data)).join("") };
   }
   if (!text) {

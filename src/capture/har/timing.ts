@@ -12,8 +12,14 @@ export function timingOf(entry: Entry, startedAt: number): Timing {
   return {
     headersMs: known(wait) && sum([blocked, dns, connect, send, wait], (ms) => known(ms) ?? 0),
     firstTokenMs: known(entry._firstTokenMs ?? firstTokenAt(entry) - startedAt),
-    totalMs: known(entry.time),
+    totalMs: totalOf(entry, startedAt),
   };
+}
+
+/** Chromium's time for a stream that never ended stops at its headers, so the last event may say more. */
+function totalOf({ time, _eventSourceMessages: messages }: Entry, startedAt: number): number | null {
+  const lastEventMs = known((messages?.at(-1)?.time ?? 0) * 1000 - startedAt);
+  return known(Math.max(known(time) ?? 0, lastEventMs ?? 0));
 }
 
 /** A stream opens with events that say nothing yet; the first token is the first event that adds to the answer. */

@@ -6,7 +6,7 @@ export interface Header {
   value: string;
 }
 
-interface Stack {
+export interface Stack {
   callFrames?: { functionName: string; url: string; lineNumber: number; columnNumber: number }[];
   parent?: Stack;
 }
@@ -27,12 +27,15 @@ export interface Entry {
     status: number;
     headers?: Header[];
     content?: { mimeType?: string; size?: number; text?: string | null; encoding?: string; _file?: string };
+    _error?: string | null;
     _fetchedViaServiceWorker?: boolean;
   };
   /** Chromium. Times are epoch seconds; a sanitized export removes `data`. */
   _eventSourceMessages?: { time: number; eventName?: string; data?: string }[] | null;
   _webSocketMessages?: { type: string; time: number; data: string }[] | null;
   _initiator?: { stack?: Stack } | string | null;
+  /** Set on the entries that stand for the calls over a WebSocket. */
+  _overSocket?: true;
   /** Coldbyte's own, so that a saved session loses nothing. */
   _source?: Exchange["source"];
   _gaps?: Gap[];

@@ -23,6 +23,7 @@ export function callsOverSocket(socket: Entry): Entry[] {
         startedDateTime: new Date(time * 1000),
         request: { ...socket.request, method: "POST", postData: { text: data } },
         response: { status: 0 },
+        _overSocket: true,
         _eventSourceMessages: [],
         _initiator: socket._initiator,
       };

@@ -10,6 +10,7 @@ const TAB_ID = `${INSPECTOR}?.tabbedPane.tabIds().find((id) => id.endsWith("LLM"
 /** Opens DevTools on a page, and resolves once the extension is capturing. */
 export async function openDevTools(page: Page): Promise<Page> {
   const devtools = await page.openDevTools();
+  // Its modules throw until DevTools has started. If they never stop, the wait fails.
   await devtools.waitForFunction(`(async () => ${TAB_ID})().catch(() => false)`, PATIENCE);
   return devtools;
 }

@@ -23,6 +23,11 @@ const NO_BACKGROUND_TRAFFIC = [
   "--no-default-browser-check",
   "--no-pings",
 ];
+/** With no window, drawing the address bar's pages and emulating a GPU take most of the browser's time. */
+export const NO_UNSEEN_WORK = [
+  "--disable-gpu",
+  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
+];
 export const LOOPBACK_ONLY = [
   "--disable-quic",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
@@ -33,9 +38,9 @@ export async function launchBrowser({
   extension,
   offline = true,
   args = [],
+  executablePath = ensureBrowser(),
   ...options
 }: BrowserOptions): Promise<{ browser: Browser; extensionId: string }> {
-  const executablePath = ensureBrowser();
   const launching = puppeteer.launch({
     executablePath,
     // Branded Chrome ignores --load-extension, and loads extensions only over a pipe.
@@ -46,6 +51,7 @@ export async function launchBrowser({
     args: [
       options.headless === false ? "--start-maximized" : "--window-size=1440,900",
       ...NO_BACKGROUND_TRAFFIC,
+      ...(options.headless === false ? [] : NO_UNSEEN_WORK),
       ...(offline ? LOOPBACK_ONLY : []),
       ...(isRoot() ? ["--no-sandbox"] : []),
       ...args,
@@ -57,12 +63,16 @@ export async function launchBrowser({
     throw new InputError(`${executablePath} did not start (${cause.message.split("\n")[0]}).${busy}`, { cause });
   });
   try {
-    const folder = options.userDataDir ? await copyIntoProfile(extension, options.userDataDir) : extension;
-    return { browser, extensionId: await browser.installExtension(folder) };
+    return { browser, extensionId: await loadExtension(browser, extension, options.userDataDir) };
   } catch (error) {
     await browser.close();
     throw new InputError(`${executablePath} did not load the extension: ${(error as Error).message}`, { cause: error });
   }
+}
+
+/** Loads the extension, or loads it anew, and gives its id. */
+export async function loadExtension(browser: Browser, extension: string, profile?: string): Promise<string> {
+  return browser.installExtension(profile ? await copyIntoProfile(extension, profile) : extension);
 }
 
 /** An unpacked extension's id, and so its storage, follows its path. This path outlives any one install of ours. */

@@ -1,7 +1,7 @@
 import type { Caveat } from "./report.ts";
 
 const FIREFOX_LIMIT =
-  "Firefox cuts bodies at 1 MiB: set devtools.netmonitor.requestBodyLimit and devtools.netmonitor.responseBodyLimit to 0 in about:config.";
+  "Firefox cuts bodies at 1 MiB. Open the LLM tab before the call is sent or, for a worker's calls and for HAR files, set devtools.netmonitor.requestBodyLimit and devtools.netmonitor.responseBodyLimit to 0 in about:config.";
 
 /** For each caveat: a short label, and what happened with what to do. */
 export const CAVEATS: Record<Caveat, { label: string; text: string }> = {
@@ -15,7 +15,7 @@ export const CAVEATS: Record<Caveat, { label: string; text: string }> = {
   "response-cut": { label: "Incomplete", text: `Only the start of the response was captured. ${FIREFOX_LIMIT}` },
   "response-missing": {
     label: "Incomplete",
-    text: "The browser kept no response body, as happens when a call is cancelled or the page navigates. For Playwright, docs/ci.md shows how to keep cancelled streams.",
+    text: "The browser kept no response body, as happens when a call is cancelled or the page navigates before the answer comes. For Playwright, docs/ci.md shows how to keep cancelled streams.",
   },
   "response-sanitized": {
     label: "Incomplete",

@@ -28,9 +28,9 @@ export function replyTo(messages: object[]): Reply {
   const asked = messages.findLastIndex((message) =>
     /^(?!.*"tool_result").*"role":"user"/.test(JSON.stringify(message)),
   );
-  const scene = SCRIPT.find(({ question }) => JSON.stringify(messages[asked] ?? "").includes(question));
-  const call = asked === messages.length - 1 ? scene?.call : undefined;
-  const text = call ? JSON.stringify(call.input) : (scene?.answer ?? OFF_SCRIPT);
+  const turn = SCRIPT.find(({ question }) => JSON.stringify(messages[asked] ?? "").includes(question));
+  const call = asked === messages.length - 1 ? turn?.call : undefined;
+  const text = call ? JSON.stringify(call.input) : (turn?.answer ?? OFF_SCRIPT);
   return {
     pieces: text.match(/(\S+\s*){1,3}/g) ?? [],
     text,

@@ -8,10 +8,9 @@ export function sendJson(response: ServerResponse, value: unknown, status = 200)
 
 /** `pace` is the pause between events, in milliseconds. Every 500 tokens that were not cached add one more. */
 export async function sendAnswer(response: ServerResponse, answer: Answer, stream: boolean, pace: number) {
-  if (stream) response.writeHead(200, { "content-type": "text/event-stream; charset=utf-8" }).flushHeaders();
-  // Chromium keeps no events of a stream that ends in the same instant as its headers.
-  await sleep(40 + (pace * answer.computed) / 500);
+  await sleep((pace * answer.computed) / 500);
   if (!stream) return sendJson(response, answer.json);
+  response.writeHead(200, { "content-type": "text/event-stream; charset=utf-8" });
   for (const { event, data } of answer.events) {
     response.write(`${event ? `event: ${event}\n` : ""}data: ${data === "[DONE]" ? data : JSON.stringify(data)}\n\n`);
     await sleep(pace);

@@ -1,49 +1,105 @@
-import browser from "webextension-polyfill";
-import type { Entry } from "../../capture/entry.ts";
-import { sleep } from "../../store/pace.ts";
-import type { LiveCapture } from "./capture.ts";
-import { fillResponse, type Sighting, sightingsOf } from "./network-log.ts";
+import { type Entry, mayBeCall } from "../../capture/entry.ts";
+import { callsOverSocket, isAnswered } from "../../capture/har/websocket.ts";
+import { hash } from "../../core/common/hash.ts";
+import { sleep } from "../../store/time.ts";
+import { fillResponse, onRequestFinished, readLog } from "../devtools-api.ts";
+import type { Calls } from "./calls.ts";
 
 /** DevTools has been seen never to answer; the call then counts without its response. */
 const CONTENT_PATIENCE_MS = 30_000;
 
-/** A service worker's entry for a call that it relays is empty, and comes just before the page's, which should win. */
-const TWIN_PATIENCE_MS = 1000;
+/** If a call from before this page loaded was still under way, its event says more, and has this long to come. */
+const EVENT_PATIENCE_MS = 1000;
 
-/** Feeds the inspected tab's calls to the capture, each once. No other request's response is asked for. */
+const REDIRECTS = [301, 302, 303, 307, 308];
+
+interface NetworkListener {
+  onCall(entry: Entry): void;
+  onOther(entry: Entry): void;
+  onError(error: unknown): void;
+}
+
+/** Passes on DevTools' entries for calls, from its events and from its log. No other request's response is asked for. */
 export class Network {
-  readonly #capture: LiveCapture;
-  readonly #finished = new Set<string>();
-  readonly #adopted = new Set<string>();
+  readonly #calls: Calls;
+  readonly #listener: NetworkListener;
+  /** Like requests can start in the same millisecond, so those of one key are numbered. */
+  readonly #counts = new Map<string, { known: number; finished: number }>();
 
-  constructor(capture: LiveCapture) {
-    this.#capture = capture;
-    browser.devtools.network.onRequestFinished.addListener((entry) => this.#finish(entry as unknown as Entry));
+  constructor(calls: Calls, listener: NetworkListener) {
+    this.#calls = calls;
+    this.#listener = listener;
+    onRequestFinished.addListener((entry) => this.#finish(entry).catch(listener.onError));
   }
 
-  /** Takes a call that was found without an event, unless it has been taken already. */
-  adopt({ key, entry }: Sighting): void {
-    if (this.#finished.has(key) || this.#adopted.has(key)) return;
-    this.#adopted.add(key);
-    if (!this.#capture.paused) this.#capture.addEntry(entry);
-  }
-
-  async #finish(entry: Entry): Promise<void> {
-    const sightings = sightingsOf(entry);
-    // Two events with one key are two calls: like requests can start in the same millisecond.
-    const fresh = sightings.filter(({ key }) => !this.#adopted.delete(key));
-    for (const { key } of sightings) this.#finished.add(key);
-    if (this.#capture.paused) return;
-    if (sightings.length === 0) this.#capture.countOther();
-    for (const sighting of fresh) {
-      if (!sighting.overSocket) await awaitResponse(entry);
-      this.#capture.addEntry(sighting.entry);
+  /** Passes on the calls that are under way, and those on a socket that is open. Gives the whole log. */
+  async readLog(): Promise<Entry[]> {
+    const log = await readLog();
+    for (const [id, entry] of this.#addListed(log)) {
+      if (entry._overSocket && isAnswered(entry)) this.#addFinished(id, entry);
     }
+    return log;
+  }
+
+  /** Passes on the calls that ended before this page had loaded. */
+  async readEarlyCalls(): Promise<void> {
+    const early = this.#addListed(await readLog()).filter(([, entry]) => !entry._overSocket);
+    await Promise.all(
+      early.map(async ([id, entry]) => {
+        await fillResponse(entry);
+        await sleep(EVENT_PATIENCE_MS);
+        if (entry.response.content?.text !== undefined) this.#addFinished(id, entry);
+      }),
+    );
+  }
+
+  async #finish(finished: Entry): Promise<void> {
+    const entries = callsOf(finished);
+    if (entries.length === 0) this.#listener.onOther(finished);
+    for (const entry of entries) {
+      const key = keyOf(entry);
+      const id = this.#add(key, this.#countsOf(key).finished++, entry);
+      if (!entry._overSocket) await Promise.race([fillResponse(entry), sleep(CONTENT_PATIENCE_MS)]);
+      this.#addFinished(id, entry);
+    }
+  }
+
+  #addListed(log: Entry[]): [id: string, entry: Entry][] {
+    const listed = new Map<string, number>();
+    return log.flatMap(callsOf).map((entry) => {
+      const key = keyOf(entry);
+      const number = listed.get(key) ?? 0;
+      listed.set(key, number + 1);
+      return [this.#add(key, number, entry), entry];
+    });
+  }
+
+  #add(key: string, number: number, entry: Entry): string {
+    const counts = this.#countsOf(key);
+    const id = `${key} ${number}`;
+    this.#calls.addEntry(id, entry, { isNew: number >= counts.known });
+    counts.known = Math.max(counts.known, number + 1);
+    return id;
+  }
+
+  #addFinished(id: string, entry: Entry): void {
+    this.#calls.addEntry(id, entry, { isNew: false, finishedAt: Date.now() });
+    this.#listener.onCall(entry);
+  }
+
+  #countsOf(key: string) {
+    const counts = this.#counts.get(key) ?? { known: 0, finished: 0 };
+    this.#counts.set(key, counts);
+    return counts;
   }
 }
 
-async function awaitResponse(entry: Entry): Promise<void> {
-  await Promise.race([fillResponse(entry), sleep(CONTENT_PATIENCE_MS)]);
-  const { status, content } = entry.response;
-  if (status > 0 && !content?.text && !entry._eventSourceMessages?.length) await sleep(TWIN_PATIENCE_MS);
+/** The same however often DevTools shows the call. */
+const keyOf = ({ startedDateTime, request }: Entry) =>
+  `${new Date(startedDateTime).getTime()} ${hash(request.postData?.text ?? "", hash(request.url))}`;
+
+function callsOf(entry: Entry): Entry[] {
+  // The request that follows a redirect has an entry of its own.
+  if (!mayBeCall(entry) || REDIRECTS.includes(entry.response.status)) return [];
+  return entry._webSocketMessages?.length ? callsOverSocket(entry) : [entry];
 }

@@ -34,10 +34,10 @@ export function IconButton({ icon, label, caption, ...button }: IconProps) {
   );
 }
 
-export function CopyButton({ text, children }: { text: () => string; children: string }) {
+export function CopyButton({ text, children }: { text: () => string | Promise<string>; children: string }) {
   const outcome = useSignal<string | null>(null);
-  const onClick = () => {
-    outcome.value = copy(text()) ? "Copied" : "The browser refused to copy";
+  const onClick = async () => {
+    outcome.value = copy(await text()) ? "Copied" : "The browser refused to copy";
     setTimeout(() => (outcome.value = null), 2000);
   };
   return (

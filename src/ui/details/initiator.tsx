@@ -5,21 +5,28 @@ import { usePanel } from "../state/panel.ts";
 import { Empty } from "../views/empty.tsx";
 
 export function Initiator({ exchange: { initiator, source } }: { exchange: Exchange }) {
-  const { openSource } = usePanel().host;
+  const { host, notices } = usePanel();
+  const { openSource } = host;
   if (!initiator.length)
     return (
       <Empty title="No call stack">
         <p>
           {source === "server"
             ? "Your server made this call, and the recorder cannot see its stack."
-            : "The capture holds none for this call. Chrome and Edge record it while DevTools is open."}
+            : "The capture holds none for this call."}
         </p>
       </Empty>
     );
   const place = (frame: Frame) => {
-    const label = `${frame.url.split("?")[0]?.split("/").at(-1) || frame.url || "(no file)"}:${frame.line + 1}`;
-    return openSource && frame.url ? (
-      <button type="button" class="link" title={`Open ${frame.url} in Sources`} onClick={() => openSource(frame)}>
+    if (!frame.url) return "(no file)";
+    const label = `${frame.url.split(/[?#]/)[0]?.split("/").at(-1) || frame.url}:${frame.line + 1}`;
+    return openSource ? (
+      <button
+        type="button"
+        class="link"
+        title={`Open ${frame.url} in Sources`}
+        onClick={() => openSource(frame).catch(notices.fail)}
+      >
         {label}
       </button>
     ) : (

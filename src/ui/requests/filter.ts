@@ -76,6 +76,7 @@ function patternOf(term: string): RegExp | null {
   try {
     return /^\/.+\/$/.test(term) ? new RegExp(term.slice(1, -1), "im") : null;
   } catch {
+    // A pattern that is still being typed is searched for as text.
     return null;
   }
 }

@@ -13,11 +13,12 @@ export function Grid({ onEnter }: { onEnter: () => void }) {
   const { session, nav } = usePanel();
   const all = session.rows.value;
   const rows = nav.shown.value;
+  const pending = session.pending.value;
   const totals = session.overview.value?.totals;
   const columns = useMemo(() => gridColumns(totals ?? totalsOf(all), largestInput(all)), [all, totals]);
   const selected = nav.selected.value;
   const at = selected ? rows.indexOf(selected) : -1;
-  const list = useVirtualRows(rows.length, session.live.value && !nav.order.value, at >= 0);
+  const list = useVirtualRows(rows.length + pending.length, session.live.value && !nav.order.value, at >= 0);
 
   useLayoutEffect(() => {
     if (at >= 0) list.scrollTo(at);
@@ -73,7 +74,10 @@ export function Grid({ onEnter }: { onEnter: () => void }) {
       </div>
       <div
         role="rowgroup"
-        style={{ height: `${rows.length * ROW_HEIGHT}px`, paddingTop: `${list.start * ROW_HEIGHT}px` }}
+        style={{
+          height: `${rows.length * ROW_HEIGHT}px`,
+          paddingTop: `${Math.min(list.start, rows.length) * ROW_HEIGHT}px`,
+        }}
       >
         {rows.slice(list.start, list.end).map((row, offset) => (
           <div
@@ -98,6 +102,17 @@ export function Grid({ onEnter }: { onEnter: () => void }) {
           </div>
         ))}
       </div>
+      {/* They cannot be selected, so they are no part of the grid. The footer announces them. */}
+      {pending.map(({ id, label }) => (
+        <div key={id} class="pending" aria-hidden="true">
+          <div data-column="row" />
+          <div data-column="model">{label}</div>
+          <div data-column="verdict">Pending…</div>
+          {columns.slice(3).map(({ name }) => (
+            <div key={name} data-column={name} />
+          ))}
+        </div>
+      ))}
     </div>
   );
 }

@@ -39,7 +39,7 @@ export function Requests() {
             <IconButton icon="close" label="Show all requests" onClick={() => (nav.scope.value = null)} />
           </div>
         )}
-        {nav.shown.value.length > 0 ? (
+        {nav.shown.value.length > 0 || session.rows.value.length === 0 ? (
           <Grid onEnter={open} />
         ) : (
           <Empty title="No request matches">

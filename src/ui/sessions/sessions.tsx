@@ -27,6 +27,12 @@ export function Sessions() {
   const [ticked, setTicked] = useState<string[]>([]);
   const [renaming, setRenaming] = useState<SessionInfo | null>(null);
   const [deleting, setDeleting] = useState<SessionInfo[] | null>(null);
+  if (!sessions.length && session.storeFailure.value)
+    return (
+      <Empty title="The stored sessions could not be read">
+        <p role="alert">{session.storeFailure}</p>
+      </Empty>
+    );
   if (!sessions.length)
     return (
       <Empty title="No stored sessions">

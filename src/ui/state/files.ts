@@ -51,11 +51,10 @@ export class Files {
     };
     progress(0);
     // Progress travels apart from the result, so it can arrive after it.
-    const result = await this.service.importFile(file, (share) => this.importing.value && progress(share));
-    if (!result) return;
-    for (const notice of result.notices) this.notices.add(`${file.name}: ${notice}`, { about: "import" });
+    const sessionId = await this.service.importFile(file, (share) => this.importing.value && progress(share));
+    if (!sessionId) return;
     this.nav.showAll();
     this.nav.view.value = "requests";
-    this.session.open(result.sessionId);
+    this.session.open(sessionId);
   }
 }

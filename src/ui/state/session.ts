@@ -13,9 +13,15 @@ export class Session {
   readonly failure = signal<string | null>(null);
   readonly capture = signal<CaptureState | null>(null);
   readonly stored = signal<SessionInfo[]>([]);
+  /** Why the stored sessions could not be read. */
+  readonly storeFailure = signal<string | null>(null);
 
   readonly byId = computed(() => rowsById(this.rows.value));
   readonly live = computed(() => this.id.value === this.capture.value?.sessionId);
+  readonly pending = computed(() => {
+    const pending = this.live.value ? (this.capture.value?.pending ?? []) : [];
+    return pending.filter(({ id }) => !this.byId.value.has(id));
+  });
   readonly name = computed(() => this.stored.value.find(({ id }) => id === this.id.value)?.name ?? "New session");
   /** Whether this window has anything to record from. */
   readonly listening = computed(
@@ -37,8 +43,9 @@ export class Session {
       });
     });
     host.service
-      .watchSessions((sessions) => {
+      .watchSessions(({ sessions, failure }) => {
         this.stored.value = sessions;
+        this.storeFailure.value = failure;
       })
       .catch(notices.fail);
   }

@@ -2,12 +2,14 @@ import type { ComponentChildren } from "preact";
 import { percent, plural } from "../../core/common/words.ts";
 import { IconButton } from "../controls/buttons.tsx";
 import { usePanel } from "../state/panel.ts";
+import { Losses } from "./losses.tsx";
 
 /** States that the user should know of, each with the way out. */
 export function Banners() {
   const { host, session, nav, notices, files } = usePanel();
   const capture = session.capture.value;
   const importing = files.importing.value;
+  const elsewhere = capture?.storedElsewhere;
   const live = session.live.value;
   const saveUnsaved = async (id: string) => {
     if (id !== session.id.value) await session.open(id);
@@ -42,26 +44,26 @@ export function Banners() {
       )}
       {live && capture?.paused && session.rows.value.length > 0 && (
         <Banner action="Resume" onAction={() => host.capture.setPaused(false)}>
-          Recording is paused. Calls made now are not captured.
+          Recording is paused. Calls sent now are not captured.
         </Banner>
       )}
-      {live && !!capture?.dropped && (
-        <Banner>
-          This session lacks {plural(capture.dropped, "early call")}: the memory that holds calls until this tab opens
-          was full. Open the tab sooner to keep them all.
-        </Banner>
+      {capture?.failure && (
+        <div class="notice error">
+          <p>Capture failed, so calls may be missing: {capture.failure}</p>
+        </div>
       )}
+      <Losses key={session.id.value} />
       {capture?.recorder === "reconnecting" && (
-        <Banner action="Disconnect" onAction={() => host.capture.disconnectRecorder()}>
-          The recorder does not answer. Trying again; its calls will catch up.
+        <Banner tone="info" action="Disconnect" onAction={() => host.capture.disconnectRecorder()}>
+          The recorder has stopped, or does not answer. The panel connects again as soon as it is back.
         </Banner>
       )}
-      {capture?.recorderStopped && (
-        <Banner action="Connect again" onAction={() => (nav.dialog.value = "recorder")}>
-          The recorder has stopped. Each run of <code>coldbyte record</code> prints a new address.
+      {live && elsewhere && elsewhere.sessionId !== session.id.value && (
+        <Banner tone="info" action="Open it" onAction={() => session.open(elsewhere.sessionId)}>
+          An earlier session already holds {plural(elsewhere.count, "call")} of this recorder.
         </Banner>
       )}
-      {partial && capture?.recorder === "off" && !capture.recorderStopped && (
+      {partial && capture?.recorder === "off" && (
         <Banner action="Connect to recorder" onAction={() => (nav.dialog.value = "recorder")}>
           Partial view: the app's server finishes these prompts. Run <code>coldbyte record</code> to see all of them.
         </Banner>

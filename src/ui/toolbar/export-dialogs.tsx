@@ -14,16 +14,25 @@ const TYPES: Record<ReportFormat, string> = {
   json: "application/json",
   csv: "text/csv",
 };
+const HOLDS = {
+  none: "The report holds no prompt text.",
+  safe: "Only dates, counters, tool names and white space are quoted. Other text is given by its length.",
+  full: "The text around each change is quoted, and may be private. Read it before you share it.",
+};
 const PREVIEW_ROWS = 50;
 const PREVIEW_BYTES = 2_000_000;
 
 export function ReportDialog({ format, onClose }: { format: ReportFormat; onClose: () => void }) {
-  const { host, files } = usePanel();
+  const { host, files, session } = usePanel();
   const [excerpts, setExcerpts] = useState(true);
+  const [full, setFull] = useState(false);
+  const quoting = excerpts ? (full ? "full" : "safe") : "none";
   const { value, error } = useLoad(async () => {
-    const file = new Blob([await host.service.render(format, { excerpts })], { type: TYPES[format] });
+    const file = new Blob([await host.service.render(format, { quoting, title: session.name.peek() })], {
+      type: TYPES[format],
+    });
     return { file, text: await file.slice(0, PREVIEW_BYTES).text() };
-  }, [format, excerpts]);
+  }, [format, quoting]);
   const { file, text } = value ?? {};
   const cut = !!file && file.size > PREVIEW_BYTES;
   const save = () => {
@@ -41,11 +50,17 @@ export function ReportDialog({ format, onClose }: { format: ReportFormat; onClos
             <input id="excerpts" type="checkbox" checked={excerpts} onChange={() => setExcerpts(!excerpts)} />
             Include excerpts
           </label>
-          <span class="faint">
-            {excerpts
-              ? "Short prompt text around each change, with keys, e-mail addresses and URL signatures masked."
-              : "The report holds no prompt text."}
-          </span>
+          <label>
+            <input
+              id="full-excerpts"
+              type="checkbox"
+              checked={quoting === "full"}
+              disabled={!excerpts}
+              onChange={() => setFull(!full)}
+            />
+            In full
+          </label>
+          <span class="faint">{HOLDS[quoting]}</span>
         </div>
       )}
       <Problem>{error}</Problem>

@@ -34,7 +34,13 @@ export function PricesDialog({ onClose }: { onClose: () => void }) {
       return amounts.length ? [[model, Object.fromEntries(amounts)]] : [];
     });
     try {
-      await host.service.setPrices(checkPrices(Object.fromEntries(entered)));
+      // Only what was edited here is saved, since another window may have saved meanwhile.
+      const all = new Map(Object.entries(checkPrices(Object.fromEntries(entered))));
+      const changed = [...all].filter(([model, price]) =>
+        FIELDS.some(([field]) => price[field] !== prices.get(model)?.[field]),
+      );
+      const removed = [...prices.keys()].filter((model) => !all.has(model));
+      await host.service.changePrices(Object.fromEntries(changed), removed);
       onClose();
     } catch (failure) {
       setProblem(`Not saved: ${messageOf(failure)}.`);
@@ -62,8 +68,8 @@ export function PricesDialog({ onClose }: { onClose: () => void }) {
   return (
     <Dialog title="Your own prices" onClose={onClose} onSubmit={save}>
       <p class="faint">
-        Dollars per million tokens, for every session. Leave a row empty to use the list price. Read and write default
-        to input; a long write, with the provider's longer lifetime, defaults to write.
+        Dollars per million tokens, for every session. Leave a row empty to use the list price. A cache price that is
+        left empty keeps its listed ratio to input. For a model with no list price, enter the read price too.
       </p>
       {stored && models.length > 0 && (
         <Table name="prices" columns={[{ label: "Model", text: name }, ...columns]} items={models} />

@@ -22,8 +22,9 @@ export function RecorderDialog({ onClose }: { onClose: () => void }) {
         <p>
           {state === "connected"
             ? "Connected. Calls from your server appear in the live session, tagged “server”."
-            : "The recorder does not answer, and the panel keeps trying. If you restarted it, disconnect and enter its new address."}
+            : "The recorder does not answer. The panel connects again as soon as it does."}
         </p>
+        <Problem>{session.capture.value?.recorderProblem}</Problem>
         <div class="inline actions">
           <button type="submit" id="disconnect" class="button">
             Disconnect

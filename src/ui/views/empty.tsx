@@ -44,7 +44,7 @@ export function NoRequests() {
   if (session.live.value && capture.paused)
     return (
       <Empty title="Recording is paused">
-        <p>Calls made now are not captured. Resume with {SHORTCUTS.record}.</p>
+        <p>Calls sent now are not captured. Resume with {SHORTCUTS.record}.</p>
         {button("Resume", () => host.capture.setPaused(false))}
       </Empty>
     );
@@ -59,9 +59,9 @@ export function NoRequests() {
       : capture.otherRequests > 0 && capture.recorder === "off"
         ? [
             `${plural(capture.otherRequests, "request")} seen, none to an LLM API`,
-            "Send a message in your app. Each call appears here when its answer ends.",
+            "Send a message in your app. Each call appears here as it is sent.",
           ]
-        : ["Waiting for LLM calls", "Send a message in your app. Each call appears here when its answer ends."];
+        : ["Waiting for LLM calls", "Send a message in your app. Each call appears here as it is sent."];
   return (
     <Empty title={title}>
       <p>{next}</p>

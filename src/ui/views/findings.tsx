@@ -1,6 +1,5 @@
 import { count, plural } from "../../core/common/words.ts";
 import type { Finding, Overview } from "../../core/contract/report.ts";
-import { fixBrief } from "../../export/brief.ts";
 import { Findings } from "../../figures/findings.tsx";
 import { CopyButton } from "../controls/buttons.tsx";
 import { Paged } from "../controls/paged.tsx";
@@ -47,6 +46,6 @@ export function FindingsView({ overview: { findings, totals } }: { overview: Ove
 }
 
 export function CopyBrief({ finding }: { finding: Finding }) {
-  const { session } = usePanel();
-  return <CopyButton text={() => fixBrief(finding, session.byId.value)}>Copy fix brief</CopyButton>;
+  const { host } = usePanel();
+  return <CopyButton text={() => host.service.brief(finding.key)}>Copy fix brief</CopyButton>;
 }

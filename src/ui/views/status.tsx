@@ -11,7 +11,8 @@ export function Status() {
   const overview = session.overview.value;
   const rows = nav.narrowed.value ? nav.shown.value : null;
   const part = useMemo(() => rows && totalsOf(rows), [rows]);
-  if (!overview?.totals.requests) return null;
+  const pending = session.pending.value.length;
+  if (!overview || overview.totals.requests + pending === 0) return null;
   const whole = overview.totals;
   const figure = (label: string, field: keyof Totals, format: (value: number) => string, sign = "") =>
     whole[field] !== null && (
@@ -34,6 +35,7 @@ export function Status() {
           {part && `${count(part.requests)} / `}
           {plural(whole.requests, "request")}
         </span>
+        {pending > 0 && <span>{count(pending)} pending</span>}
         {whole.hitRate !== null && figure(whole.misses === 1 && !part ? "miss" : "misses", "misses", count)}
         {part && figure("hit rate", "hitRate", percent)}
         {figure("cost", "costUsd", dollars)}

@@ -39,7 +39,7 @@ function Content({ overview }: { overview: Overview | null }) {
   const { session, nav } = usePanel();
   const view = nav.view.value;
   if (view === "sessions") return <Sessions />;
-  if (view === "requests" && session.rows.value.length) return <Requests />;
+  if (view === "requests" && (session.rows.value.length || session.pending.value.length)) return <Requests />;
   if (view === "unreadable" && overview) return <UnreadableView calls={overview.unreadable} />;
   if (view === "trends" && overview && (overview.totals.requests || overview.explicitCaches.length))
     return <TrendsView overview={overview} />;

@@ -1,15 +1,15 @@
 const SLICE_MS = 20;
 
-/** Lets a long job share its thread: await `breathe` whenever `due` says so. */
-export class Pace {
+/** Lets a long job share its thread: await `next` whenever the slice is `over`. */
+export class TimeSlice {
   #since = performance.now();
 
-  get due(): boolean {
+  get over(): boolean {
     return performance.now() - this.#since > SLICE_MS;
   }
 
   /** Waits on a message, since timers crawl in a page that is not on screen. */
-  async breathe(): Promise<void> {
+  async next(): Promise<void> {
     const { port1, port2 } = new MessageChannel();
     await new Promise((resume) => {
       port1.onmessage = resume;

@@ -1,0 +1,7 @@
+// Also bundled into the script that goes into the page, so this file imports nothing.
+
+/** A request body without one of these keys is no prompt. */
+export const PROMPT_KEY = /"(messages|input|contents|prompt|chatSequence)"\s*:/;
+
+/** The frames kept of a call stack. The AI SDK puts about forty above the app's own. */
+export const MAX_FRAMES = 200;

@@ -1,0 +1,25 @@
+import * as v from "valibot";
+import { evaluate } from "../devtools-api.ts";
+import { READ_SYMBOL, SCRIPT_NAME } from "../in-page/constants.ts";
+import script from "../in-page/main.ts?script-text";
+import { type Reader, Reading, type Receipt } from "../in-page/protocol.ts";
+
+const reader: Reader = { id: crypto.randomUUID(), key: [...crypto.getRandomValues(new Uint8Array(32))] };
+
+const FUNCTION = `window[Symbol.for(${JSON.stringify(READ_SYMBOL)})]`;
+
+/**
+ * Takes the news from the script in a frame, putting it there first if need be. Gives null for a frame that is
+ * watched from its parent, and undefined for one that cannot be reached now.
+ */
+export async function readFrame(frameUrl: string | undefined, receipt?: Receipt): Promise<Reading | null | undefined> {
+  const read = `${FUNCTION} ? ${FUNCTION}(...${JSON.stringify([reader, receipt])}) : "absent"`;
+  let result = await evaluate(read, frameUrl);
+  if (result?.value === "absent") {
+    result = await evaluate(`if (!${FUNCTION}) {\n${script}\n}\n${read}\n//# sourceURL=${SCRIPT_NAME}`, frameUrl);
+  }
+  if (result?.value === undefined || result.value === null) return result?.value;
+  const reading = v.safeParse(Reading, result.value);
+  if (!reading.success) throw new Error("The page answered with something other than its calls.");
+  return reading.output;
+}

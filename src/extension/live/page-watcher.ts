@@ -1,0 +1,100 @@
+import { sleep } from "../../store/time.ts";
+import { listResources, onNavigated, onResourceAdded } from "../devtools-api.ts";
+import type { Reading, Receipt } from "../in-page/protocol.ts";
+import { readFrame } from "./page-reader.ts";
+
+// A page cannot call an extension that has no permission for it, so the extension asks.
+
+/** While calls are under way, or a new document is due. */
+const BUSY_PAUSE_MS = 20;
+const QUIET_PAUSE_MS = 100;
+const BUSY_FOR_MS = 1000;
+
+/** A frame that cannot be reached for this long has gone. Until then its next document may bring its last events. */
+const GONE_AFTER_MS = 3000;
+
+export interface PageListener {
+  onReading(reading: Reading): void;
+  onDocumentGone(document: string, last: { readAt: number; isTop: boolean }): void;
+  /** `readAt` has moved on. */
+  onCaughtUp(): void;
+  onError(error: unknown): void;
+}
+
+/** Keeps the script in the inspected page and in its frames, and passes on what it has seen. */
+export class PageWatcher {
+  readonly #listener: PageListener;
+  /** When each frame was last read to the end. The top one has no address here. */
+  readonly #readAt = new Map<string | undefined, number>();
+  /** Each ends a frame's pause. */
+  readonly #wakers = new Map<string | undefined, () => void>();
+  #navigatedAt = 0;
+
+  constructor(listener: PageListener) {
+    this.#listener = listener;
+  }
+
+  /** All that the page did before this time has been passed on. */
+  get readAt(): number {
+    return Math.min(...this.#readAt.values());
+  }
+
+  /** Reads every frame without delay. */
+  wake(): void {
+    for (const wake of this.#wakers.values()) wake();
+  }
+
+  async start(): Promise<void> {
+    onNavigated.addListener(() => {
+      this.#navigatedAt = Date.now();
+      this.wake();
+    });
+    const followDocument = ({ type, url }: { type: string; url: string }) => {
+      if (type === "document" && url && !this.#readAt.has(url)) void this.#follow(url);
+    };
+    void this.#follow(undefined);
+    onResourceAdded?.addListener(followDocument);
+    (await listResources()).forEach(followDocument);
+  }
+
+  async #read(frameUrl: string | undefined, receipt?: Receipt): ReturnType<typeof readFrame> {
+    const reading = await readFrame(frameUrl, receipt);
+    if (reading) this.#listener.onReading(reading);
+    return reading;
+  }
+
+  async #follow(frameUrl: string | undefined): Promise<void> {
+    const isTop = frameUrl === undefined;
+    let last: { document?: string; readAt: number } = { readAt: Date.now() };
+    let receipt: Receipt | undefined;
+    let newsAt = 0;
+    const moveTo = (document?: string) => {
+      if (last.document && last.document !== document) this.#listener.onDocumentGone(last.document, { ...last, isTop });
+      last = { document, readAt: Date.now() };
+    };
+
+    for (this.#readAt.set(frameUrl, 0); ; ) {
+      const askedAt = Date.now();
+      const woken = new Promise<void>((wake) => this.#wakers.set(frameUrl, wake));
+      const reading = await this.#read(frameUrl, receipt).catch((error) => this.#listener.onError(error));
+      // The top frame's own address is among the documents too.
+      if (!isTop && (reading === null || reading?.isTop)) break;
+      if (reading) {
+        receipt = { document: reading.document, count: reading.count };
+        moveTo(reading.document);
+        if (reading.events.length > 0) newsAt = askedAt;
+      } else if (askedAt - last.readAt > GONE_AFTER_MS) {
+        if (!isTop) break;
+        moveTo(undefined);
+      }
+      if (reading?.more) continue;
+      if (reading || !last.document) this.#readAt.set(frameUrl, askedAt);
+      this.#listener.onCaughtUp();
+      const busy = askedAt - Math.max(newsAt, this.#navigatedAt) < BUSY_FOR_MS;
+      await Promise.race([woken, sleep(busy ? BUSY_PAUSE_MS : QUIET_PAUSE_MS)]);
+    }
+    moveTo(undefined);
+    this.#readAt.delete(frameUrl);
+    this.#wakers.delete(frameUrl);
+  }
+}

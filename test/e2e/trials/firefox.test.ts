@@ -1,0 +1,3 @@
+import { trialsIn } from "./trials.ts";
+
+trialsIn("Firefox");

@@ -1,5 +1,0 @@
-import { ensureBrowser } from "../../src/cli/browser/install.ts";
-
-export function setup() {
-  ensureBrowser();
-}
