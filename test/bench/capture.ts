@@ -1,10 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { median } from "../../src/core/common/lists.ts";
 import { launch, until } from "../support/devtools.ts";
 import { rowCount } from "../support/devtools-reading.ts";
 
-const PAIRS = 100;
+const PAIRS = 200;
+/** Between calls, so that storing one does not take the cores from the next. */
+const THINKING_MS = 50;
 const EVENT = `data: ${JSON.stringify({ choices: [{ delta: { content: "word" } }], usage: { prompt_tokens: 9 } })}\n\n`;
 
 // A string, so that no compiler adds helpers to it. `plain` keeps the browser's own functions, which the script never sees.
@@ -49,9 +52,11 @@ export async function measure() {
     await until(() => tab.page.evaluate(`Symbol.for("coldbyte.read") in window`));
     const times = { plain: [], watched: [] };
     for (let calls = 1; calls <= 2 * PAIRS; calls++) {
-      const way = calls % 2 ? "plain" : "watched";
+      // Each way follows the other as often as it follows itself.
+      const way = calls % 4 < 2 ? "plain" : "watched";
       times[way].push(await tab.page.evaluate(`firstByte(${way}, ${calls})`));
       await until(async () => (await rowCount(panel)) === 2 * PAIRS + calls);
+      await sleep(THINKING_MS);
     }
     const added = median(times.watched.map((ms, i) => ms - times.plain[i]));
     return [

@@ -30,13 +30,16 @@ export async function click(view: View, selector: string) {
 function aim(element: Element) {
   if (!element.matches(":hover:not(:disabled)")) return false;
   window.clickLanded = false;
-  const check = (event: Event) => {
-    window.clickLanded = element.contains(event.target);
-    if (window.clickLanded) return;
-    event.stopPropagation();
-    event.preventDefault();
-  };
-  addEventListener("click", check, { capture: true, once: true });
+  addEventListener(
+    "click",
+    (event) => {
+      window.clickLanded = element.contains(event.target);
+      if (window.clickLanded) return;
+      event.stopPropagation();
+      event.preventDefault();
+    },
+    { capture: true, once: true },
+  );
   return true;
 }
 

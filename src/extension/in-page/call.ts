@@ -23,6 +23,9 @@ export const waitingCalls = new Set<WatchedCall>();
 export const mayBePrompt = (body: string): boolean =>
   body.length > LARGE_BODY ? body.length <= MAX_BODY && /^\s*\{/.test(body) : PROMPT_KEY.test(body);
 
+/** An error's stack is put into words only when it is read. */
+type RequestHead = Omit<RequestEvent, "type" | "stack"> & { origin: Error };
+
 /** One request of the page's. Its events are held back until it shows a sign of being an LLM call. */
 export class WatchedCall {
   /** How many copies of the response the page could still read. Cancelling the last one ends the call. */
@@ -31,7 +34,7 @@ export class WatchedCall {
   readonly #startedAt = Date.now();
   readonly #requestSeen: boolean;
   #held: [CallEvent, at: number][] | null = [];
-  #request?: { head: Omit<RequestEvent, "type">; body: string; dueAt: number };
+  #request?: { head: RequestHead; body: string; dueAt: number };
   #serial = 0;
   #heldText = "";
   #decode: (bytes: Uint8Array) => string = utf8Decoder();
@@ -46,7 +49,7 @@ export class WatchedCall {
     return openCalls.has(this);
   }
 
-  request(head: Omit<RequestEvent, "type">, body: string): void {
+  request(head: RequestHead, body: string): void {
     this.#request = { head, body, dueAt: performance.now() + (body.length > LARGE_BODY ? LARGE_BODY_DELAY_MS : 0) };
     waitingCalls.add(this);
   }
@@ -54,12 +57,15 @@ export class WatchedCall {
   /** Runs when the extension reads, and so never in a task of the page's own. */
   sendRequestIfDue(): void {
     if (!this.#request || (this.open && this.#bytes === 0 && performance.now() < this.#request.dueAt)) return;
-    const { head, body } = this.#request;
+    const {
+      head: { origin, ...head },
+      body,
+    } = this.#request;
     this.#request = undefined;
     waitingCalls.delete(this);
     if (PROMPT_KEY.test(body)) {
       this.#send({ type: "body", text: body }, this.#startedAt);
-      this.#send({ type: "request", ...head }, this.#startedAt);
+      this.#send({ type: "request", ...head, stack: String(origin.stack) }, this.#startedAt);
       this.#release();
     } else this.drop();
   }
@@ -140,10 +146,10 @@ function utf8Decoder(): (bytes: Uint8Array) => string {
 }
 
 /** For a call of which DevTools gives no stack. V8 would stop at ten frames, inside any SDK. */
-export function currentStack(): string {
+export function markOrigin(): Error {
   const limit = Error.stackTraceLimit;
   if (limit !== undefined) Reflect.set(Error, "stackTraceLimit", 2 * MAX_FRAMES);
-  const { stack } = new Error();
+  const origin = new Error();
   if (limit !== undefined) Reflect.set(Error, "stackTraceLimit", limit);
-  return String(stack);
+  return origin;
 }

@@ -1,4 +1,4 @@
-import { currentStack, mayBePrompt, WatchedCall } from "./call.ts";
+import { markOrigin, mayBePrompt, WatchedCall } from "./call.ts";
 import { guarded, intercept, observe } from "./intercept.ts";
 import { outbox } from "./outbox.ts";
 import { watchResponse } from "./responses.ts";
@@ -44,7 +44,7 @@ export function watchFetch(window: Window): void {
       call.drop();
       return;
     }
-    const head = { ...target, stack: currentStack(), wrapped };
+    const head = { ...target, origin: markOrigin(), wrapped };
     signal?.addEventListener("abort", () => call.end("cut"));
     if (typeof body === "string") call.request(head, body);
     else {

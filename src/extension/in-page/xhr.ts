@@ -1,4 +1,4 @@
-import { currentStack, mayBePrompt, WatchedCall } from "./call.ts";
+import { markOrigin, mayBePrompt, WatchedCall } from "./call.ts";
 import { guarded, intercept } from "./intercept.ts";
 import { outbox } from "./outbox.ts";
 
@@ -34,7 +34,7 @@ export function watchXhr(window: Window & typeof globalThis): void {
     if (request && !request.stop && typeof body === "string" && mayBePrompt(body)) {
       guarded(() => {
         const call = new WatchedCall(window, { requestSeen: true });
-        call.request({ ...request, stack: currentStack(), wrapped }, body);
+        call.request({ ...request, origin: markOrigin(), wrapped }, body);
         request.stop = followResponse(xhr, call);
       });
     }

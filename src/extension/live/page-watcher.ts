@@ -5,8 +5,10 @@ import { readFrame } from "./page-reader.ts";
 
 // A page cannot call an extension that has no permission for it, so the extension asks.
 
+/** Calls that end together share a reading. */
+const LEAST_PAUSE_MS = 10;
 /** While calls are under way, or a new document is due. */
-const BUSY_PAUSE_MS = 20;
+const BUSY_PAUSE_MS = 10;
 const QUIET_PAUSE_MS = 100;
 const BUSY_FOR_MS = 1000;
 
@@ -91,6 +93,7 @@ export class PageWatcher {
       if (reading || !last.document) this.#readAt.set(frameUrl, askedAt);
       this.#listener.onCaughtUp();
       const busy = askedAt - Math.max(newsAt, this.#navigatedAt) < BUSY_FOR_MS;
+      await sleep(LEAST_PAUSE_MS);
       await Promise.race([woken, sleep(busy ? BUSY_PAUSE_MS : QUIET_PAUSE_MS)]);
     }
     moveTo(undefined);
