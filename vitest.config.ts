@@ -18,7 +18,13 @@ export default defineConfig({
         },
       },
       {
-        test: { name: "unit", include: ["test/**/*.test.{ts,tsx}"], exclude: ["test/e2e/**"], setupFiles: "test/support/ropes.ts", testTimeout: 60_000 },
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.{ts,tsx}"],
+          exclude: ["test/e2e/**"],
+          setupFiles: "test/support/ropes.ts",
+          testTimeout: 60_000,
+        },
       },
     ],
   },

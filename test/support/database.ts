@@ -73,6 +73,9 @@ export async function storedSessions(page: Frame | Page) {
         .filter(({ sessionId }) => sessionId === session.id)
         .flatMap(({ data }) => JSON.parse(gunzipSync(Buffer.from(data, "base64")).toString()));
       for (const record of records) log.add(record);
-      return { ...session, exchanges: records.map((record) => log.unpack(record)) };
+      return {
+        ...session,
+        exchanges: records.map((record) => log.unpack(record)).map((one) => ({ ...one, body: String(one.body) })),
+      };
     });
 }

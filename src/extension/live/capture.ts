@@ -112,7 +112,7 @@ export class LiveCapture implements Capture, CallSink {
 
     const { session } = period;
     const index = session.progress.entries++;
-    const pending = { id: String(index), label: modelOf(postData?.text ?? "") ?? new URL(url).host };
+    const pending = { id: String(index), label: modelOf(String(postData?.text)) ?? new URL(url).host };
     const release = () => {
       this.#pending.delete(pending);
       this.#notifySoon();

@@ -96,7 +96,7 @@ export class Network {
 
 /** The same however often DevTools shows the call. */
 const keyOf = ({ startedDateTime, request }: Entry) =>
-  `${new Date(startedDateTime).getTime()} ${hash(request.postData?.text ?? "", hash(request.url))}`;
+  `${new Date(startedDateTime).getTime()} ${hash(String(request.postData?.text), hash(request.url))}`;
 
 function callsOf(entry: Entry): Entry[] {
   // The request that follows a redirect has an entry of its own.
