@@ -1,6 +1,7 @@
 import { nth } from "./common/lists.ts";
 import type { Steps } from "./common/steps.ts";
 import { finish } from "./common/steps.ts";
+import { urlOf } from "./common/url.ts";
 import type { Exchange } from "./contract/exchange.ts";
 import type { CustomPrices } from "./contract/prices.ts";
 import type { Quoting } from "./contract/quote.ts";
@@ -30,7 +31,8 @@ import { compareTurns, viewBlocks } from "./report/inspect.ts";
 import { planOf } from "./report/plan.ts";
 import type { Failure } from "./report/quoting.ts";
 import { errorText } from "./report/quoting.ts";
-import { type Judged, rowOf } from "./report/rows.ts";
+import type { Judged } from "./report/rows.ts";
+import { judged } from "./report/rows.ts";
 import { firstTokenOf, predictionsOf } from "./report/statistics.ts";
 import { totalsOf } from "./report/totals.ts";
 import type { SentRequest } from "./simulate/as-sent.ts";
@@ -64,7 +66,7 @@ export class Analysis {
 
   add(exchange: Exchange): void {
     const { id, entry, startedAt } = exchange;
-    const { host, pathname } = new URL(exchange.url);
+    const { host, pathname } = urlOf(exchange.url);
     try {
       if (isCachedContentsPath(pathname)) this.cacheOperations.push(...[readCacheOperation(exchange) ?? []].flat());
       else for (const call of this.reader.read(exchange)) this.order.add(call);
@@ -95,7 +97,7 @@ export class Analysis {
   takeRows(quoting: Quoting = "unmasked"): { from: number; rows: RequestReport[] } {
     const before = this.shown;
     this.shown = this.judge(quoting, before);
-    const changed = this.shown.findIndex((judged, i) => judged !== before[i]);
+    const changed = this.shown.findIndex((one, i) => one !== before[i]);
     const from = changed < 0 ? this.shown.length : changed;
     return { from, rows: this.shown.slice(from).map(({ row }) => row) };
   }
@@ -159,8 +161,7 @@ export class Analysis {
       const [thread, agent] = [nth(threads, i), nth(agents, i)];
       const old = known[i];
       if (old?.faults === explained.faults && old.thread === thread && old.agent === agent) return old;
-      const billed = { ...explained, thread, agent, bill: billOf(explained, this.prices) };
-      return { ...billed, row: rowOf(billed, quoting) };
+      return judged(explained, thread, agent, billOf(explained, this.prices), quoting);
     });
   }
 

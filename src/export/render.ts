@@ -1,6 +1,5 @@
 import type { Report } from "../core/contract/report.ts";
 import { inertJson } from "../core/present/inert.ts";
-import { withoutExcerpts } from "../core/report/private.ts";
 import { maskPersonal } from "../core/report/quoting.ts";
 import { csvReport } from "./csv.ts";
 import { htmlReport } from "./html.tsx";
@@ -16,12 +15,5 @@ const WRITERS: Record<ReportFormat, (report: Report, title: string) => string> =
 };
 
 /** Needs no DOM: it runs in the panel's worker and in Node. */
-export const renderReport = (
-  report: Report,
-  format: ReportFormat,
-  { title, excerpts = true }: { title?: string; excerpts?: boolean } = {},
-): string =>
-  WRITERS[format](
-    excerpts ? report : withoutExcerpts(report),
-    title ? `Prompt cache report: ${maskPersonal(title)}` : "Prompt cache report",
-  );
+export const renderReport = (report: Report, format: ReportFormat, { title }: { title?: string } = {}): string =>
+  WRITERS[format](report, title ? `Prompt cache report: ${maskPersonal(title)}` : "Prompt cache report");

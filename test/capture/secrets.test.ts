@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { maskCredentials } from "../../src/capture/secrets/mask.ts";
 import { maskPersonal } from "../../src/core/report/quoting.ts";
-import { maskCredentials } from "../../src/core/secrets.ts";
 import { awkwardText, damaged, holds, respell } from "../support/properties.ts";
 import { APIS, entryOf, exchangesOf, scenario, writer } from "../support/scenario.ts";
 

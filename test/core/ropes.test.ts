@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ChunkTable } from "../../src/capture/chunks.ts";
+import { maskCredentials } from "../../src/capture/secrets/mask.ts";
 import { Analysis } from "../../src/core/analysis.ts";
 import { measure } from "../../src/core/common/measure.ts";
 import { Chunk, partOf, Rope } from "../../src/core/common/rope.ts";
 import { commonPrefix, commonSuffix } from "../../src/core/common/text.ts";
 import { Splitter } from "../../src/core/read/body/splitter.ts";
 import { spansOf } from "../../src/core/relate/compare/spans.ts";
-import { maskCredentials } from "../../src/core/secrets.ts";
 import { awkwardText, damaged, holds, respell } from "../support/properties.ts";
 import { APIS, entryOf, exchangesOf, scenario, writer } from "../support/scenario.ts";
 

@@ -78,7 +78,7 @@ report.explicitCaches.push({
 
 const withText = (text) =>
   JSON.parse(JSON.stringify(report, (key, value) => (CAPTURED.has(key) && typeof value === "string" ? text : value)));
-const render = (text, format) => renderReport(withText(text), format, { excerpts: true, title: text });
+const render = (text, format) => renderReport(withText(text), format, { title: text });
 
 /** Elements and attribute names as a browser parses them, less the spans that stand for invisible characters. */
 const shapeOf = (node) =>

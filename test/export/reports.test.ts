@@ -10,25 +10,25 @@ const report = await reportOf(harOf(agentEntries()));
 
 describe.each(FORMATS)("a report as %s", (format) => {
   test("holds no key, address or local path", () => {
-    const text = renderReport(report, format, { excerpts: true, title: "/home/kim/run.har" });
+    const text = renderReport(report, format, { title: "/home/kim/run.har" });
     expect(text).toContain("sonnet-4-6");
     expect(text).not.toMatch(/test-key|ops@example|kim/);
   });
 
-  test("holds no prompt text without excerpts", () => {
+  test("holds no prompt text without excerpts", async () => {
     const prompt = /10:01:12|Current time|请用中文|invoice|refund/;
-    expect(renderReport(report, format, { excerpts: false })).not.toMatch(prompt);
-    expect(prompt.test(renderReport(report, format, { excerpts: true }))).toBe(format !== "csv");
+    expect(renderReport(await reportOf(harOf(agentEntries()), "none"), format)).not.toMatch(prompt);
+    expect(prompt.test(renderReport(report, format))).toBe(format !== "csv");
   });
 
   test("of an empty session shows no false figure", async () => {
-    const text = renderReport(await reportOf(harOf([])), format, { excerpts: true });
+    const text = renderReport(await reportOf(harOf([])), format);
     expect(text.replace(/<style>.*<\/style>/s, "")).not.toMatch(/NaN|undefined|Infinity|\$0|\b0%/);
   });
 });
 
 test("JSON is the result itself", () => {
-  expect(JSON.parse(renderReport(report, "json", { excerpts: true }))).toEqual(report);
+  expect(JSON.parse(renderReport(report, "json"))).toEqual(report);
 });
 
 test("CSV has a row per request, and leaves empty what is not known", async () => {
@@ -38,7 +38,7 @@ test("CSV has a row per request, and leaves empty what is not known", async () =
     { choices: [{ message: { content: "Hello" } }], usage: { prompt_tokens: 9, completion_tokens: 2 } },
     { url: "http://localhost:8000/v1/chat/completions" },
   );
-  const csv = renderReport(await reportOf(harOf([...agentEntries(), silent])), "csv", { excerpts: true });
+  const csv = renderReport(await reportOf(harOf([...agentEntries(), silent])), "csv");
   const rows = parseCsv(csv, { columns: true, bom: true });
   expect(rows).toHaveLength(8);
   expect(rows[2]).toMatchObject({
@@ -61,7 +61,7 @@ test("CSV has a row per request, and leaves empty what is not known", async () =
 });
 
 test.each(["html", "md"])("%s has the summary, ranked findings, groups and method", (format) => {
-  const text = renderReport(report, format, { excerpts: true });
+  const text = renderReport(report, format);
   const [best, second] = report.findings;
   const places = [
     "hit rate",
@@ -76,7 +76,7 @@ test.each(["html", "md"])("%s has the summary, ranked findings, groups and metho
 
 test.each(["html", "md"])("with no price, %s counts tokens in place of dollars", async (format) => {
   const unpriced = await reportOf(harOf(agentEntries()).replaceAll(/claude-\w+-4-\d/g, "house-model"));
-  const text = renderReport(unpriced, format, { excerpts: true });
+  const text = renderReport(unpriced, format);
   expect(text).toContain("tokens lost");
   expect(text).not.toMatch(/\$\d/);
 });
@@ -92,7 +92,7 @@ test("HTML stays under 1 MB when each of 300 requests misses for a reason of its
   );
   const large = await reportOf(harOf(entries));
   expect(large.totals.misses).toBe(299);
-  expect(Buffer.byteLength(renderReport(large, "html", { excerpts: true }))).toBeLessThan(1e6);
+  expect(Buffer.byteLength(renderReport(large, "html"))).toBeLessThan(1e6);
 });
 
 test("a fix brief names the call, the place, the change and the fix, masked", () => {

@@ -113,8 +113,8 @@ export async function exchangesOf(har: string) {
   return exchanges;
 }
 
-export async function reportOf(har: string) {
+export async function reportOf(har: string, quoting = "safe") {
   const analysis = new Analysis({});
   for (const exchange of await exchangesOf(har)) analysis.add(exchange);
-  return analysis.report();
+  return analysis.report(quoting);
 }

@@ -36,7 +36,7 @@ export async function* readHar(bytes: Bytes, reading: Reading): AsyncIterable<Ex
         if (hasAttachment(entry) && reading.sibling)
           await (await import("./playwright.ts")).embedAttachments(entry, reading.sibling);
         if (isFromPolly(entry)) await (await import("./polly.ts")).decodeChunks(entry, reading);
-        yield* entries.read(entry, index);
+        for (const exchange of entries.read(entry, index)) yield exchange;
       } catch (error) {
         skips.addError(index, error);
       }

@@ -1,6 +1,6 @@
 import { fingerprint } from "../../core/common/hash.ts";
 import type { Frame } from "../../core/contract/exchange.ts";
-import { keepUrl } from "../../core/secrets.ts";
+import { keepUrl } from "../secrets/headers.ts";
 import { MAX_FRAMES } from "../signs.ts";
 import type { Entry } from "./types.ts";
 

@@ -14,6 +14,7 @@ export interface ScannedEntry {
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+const SEAM = 2 * MAX_CHUNK;
 const MAX_ENTRY = 2 * MAX_BODY;
 
 /** The keys that lead to a request body. The step through the list of entries has no key. */
@@ -35,7 +36,8 @@ export class HarScanner {
   private inside: "structure" | "string" | "body" = "structure";
   private carried: Uint8Array = new Uint8Array();
 
-  private parts: Uint8Array[] = [];
+  /** The entry so far, without its body. */
+  private held: Uint8Array = new Uint8Array(2 ** 16);
   private entryBytes = 0;
   private index = 0;
   private entry = newEntry();
@@ -45,7 +47,15 @@ export class HarScanner {
 
   /** Yields the entries that these bytes complete. */
   *push(incoming: Uint8Array, final: boolean): Iterable<ScannedEntry> {
-    const bytes = this.carried.length ? concat([this.carried, incoming]) : incoming;
+    // Only the seam is copied.
+    const { carried } = this;
+    if (!carried.length || incoming.length < 2 * SEAM)
+      return yield* this.scan(concat([carried, incoming].filter(({ length }) => length)), final);
+    yield* this.scan(concat([carried, incoming.subarray(0, SEAM)]), false);
+    yield* this.scan(incoming.subarray(SEAM - this.carried.length), final);
+  }
+
+  private *scan(bytes: Uint8Array, final: boolean): Iterable<ScannedEntry> {
     // The margin lets a key or a chunk be matched without a second attempt.
     const stop = final ? bytes.length : bytes.length - MAX_CHUNK;
     const view = viewOf(bytes);
@@ -88,7 +98,8 @@ export class HarScanner {
         return "body-start";
       }
       const wanted = this.onRoute === this.depth ? ROUTE[this.depth - 1] : undefined;
-      if (wanted?.length && wanted.every((expected, i) => bytes[at + i] === expected)) this.key = "seen";
+      if (wanted && bytes[at + 1] === wanted[1] && wanted.every((expected, i) => bytes[at + i] === expected))
+        this.key = "seen";
       this.inside = "string";
     } else if (byte === 0x7b || byte === 0x5b) {
       const opensEntry = this.stage === "entries" && this.depth === LIST_DEPTH;
@@ -130,18 +141,21 @@ export class HarScanner {
   }
 
   private keep(part: Uint8Array): void {
+    const start = this.entryBytes;
     this.entryBytes += part.length;
-    if (this.entryBytes > MAX_ENTRY) this.parts = [];
-    else this.parts.push(part);
+    if (this.entryBytes > MAX_ENTRY) return;
+    if (this.entryBytes > this.held.length)
+      this.held = concat([this.held.subarray(0, start), new Uint8Array(Math.max(start, part.length))]);
+    this.held.set(part, start);
   }
 
   private finishEntry(): ScannedEntry {
     const entry = {
-      ...this.entry,
+      body: this.entry.body,
+      bodyFlaw: this.entry.bodyFlaw,
       index: this.index,
-      json: this.entryBytes > MAX_ENTRY ? null : fromUtf8(concat(this.parts)),
+      json: this.entryBytes > MAX_ENTRY ? null : fromUtf8(this.held.subarray(0, this.entryBytes)),
     };
-    this.parts = [];
     this.entryBytes = 0;
     this.entry = newEntry();
     return entry;

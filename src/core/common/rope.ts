@@ -1,3 +1,5 @@
+import { flatMap } from "./lists.ts";
+
 let factCount = 0;
 
 /** A run of text that may come again. Whatever is worked out from it is worked out once. */
@@ -68,5 +70,5 @@ export function partOf(text: SharedText, start: number, end = text.length): Shar
 
 export function joined(texts: SharedText[]): SharedText {
   if (texts.every((text) => typeof text === "string")) return texts.join("");
-  return texts.length === 1 ? (texts[0] as SharedText) : new Rope(texts.flatMap(chunksOf));
+  return texts.length === 1 ? (texts[0] as SharedText) : new Rope(flatMap(texts, chunksOf));
 }

@@ -25,6 +25,7 @@ const STRIDE = 512;
 function sameAtStart(a: string, b: string): number {
   const most = Math.min(a.length, b.length);
   let length = 0;
+  if (a.slice(0, most) === b.slice(0, most)) return most;
   while (length + STRIDE <= most && a.slice(length, length + STRIDE) === b.slice(length, length + STRIDE))
     length += STRIDE;
   while (length < most && a.charCodeAt(length) === b.charCodeAt(length)) length++;

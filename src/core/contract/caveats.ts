@@ -49,6 +49,10 @@ export const CAVEATS: Record<Caveat, { label: string; text: string }> = {
     label: "Inconsistent usage",
     text: "The reported counts cannot all be true, so no loss is estimated.",
   },
+  misshapen: {
+    label: "Unread response",
+    text: "The response resembles a provider's, with values of the wrong type, so its usage was not read.",
+  },
   "server-tools": {
     label: "Server-side passes",
     text: "The usage sums several passes on the provider's side, so no loss is estimated.",

@@ -112,7 +112,14 @@ export interface RequestReport {
 
 /** Why a request's figures say less than usual. `CAVEATS` in ./caveats.ts has the words. */
 export type Caveat =
-  Gap | "partial" | "stream-unfinished" | "no-usage" | "inconsistent" | "server-tools" | "analysis-failed";
+  | Gap
+  | "partial"
+  | "stream-unfinished"
+  | "no-usage"
+  | "inconsistent"
+  | "misshapen"
+  | "server-tools"
+  | "analysis-failed";
 
 /** Such as "volatile-value". docs/causes.md lists them. */
 export type CauseId = string;

@@ -1,4 +1,4 @@
-import { getOrAdd, nth } from "../common/lists.ts";
+import { flatMap, getOrAdd, nth } from "../common/lists.ts";
 import type { Cause, Evidence, Fault } from "./cause.ts";
 import * as list from "./causes.ts";
 import { stillMatters } from "./settings/setting.ts";
@@ -10,7 +10,7 @@ const ahead = new Map<Cause, Set<Fault["cause"]>>();
 /** Every cause that this one gives way to, at any remove. */
 function aheadOf(cause: Cause): Set<Fault["cause"]> {
   const named = CAUSES.filter((other) => cause.givesWayTo?.some((one) => one === other || one === other.family));
-  return getOrAdd(ahead, cause, () => new Set(named.flatMap((other) => [other, ...aheadOf(other)])));
+  return getOrAdd(ahead, cause, () => new Set(flatMap(named, (other) => [other, ...aheadOf(other)])));
 }
 
 /** Each cause comes after all that it gives way to. */
@@ -22,17 +22,13 @@ const READ_PAST = 1.3;
 const LEAST_SHARE_OF_LOSS = 0.25;
 
 /** The faults of one request, in cache order. A cause that throws costs only its own finding. */
-export function diagnose(
-  view: Omit<Evidence, "open" | "prior">,
-  needs: Cause["needs"][],
-  failures: unknown[],
-): Fault[] {
+export function diagnose(view: Evidence, needs: Cause["needs"][], failures: unknown[]): Fault[] {
   const claims: Fault[] = [];
   const faults: Fault[] = [];
-  const edits = view.alignment?.edits ?? [];
+  const edits = view.open;
   // Most causes meet the same claims as the one before them, and so the same evidence.
   let seen: Fault[] = [];
-  let current: Evidence = { ...view, prior: [], open: edits };
+  let current = view;
   for (const cause of IN_TURN) {
     if (!needs.includes(cause.needs)) continue;
     const isAhead = (fault: Fault) => ahead.get(cause)?.has(fault.cause);
@@ -40,7 +36,7 @@ export function diagnose(
     const prior = faults.filter(isAhead);
     if (!cause.standsBeside && prior.some(({ doubtful }) => !doubtful)) continue;
     if (claimed.length !== seen.length || claimed.some((fault, i) => fault !== seen[i])) {
-      const taken = new Set(claimed.flatMap((fault) => (!fault.shares && fault.edits) || []));
+      const taken = new Set(flatMap(claimed, (fault) => (!fault.shares && fault.edits) || []));
       current = { ...view, prior, open: edits.filter((edit) => !taken.has(edit)) };
       seen = claimed;
     }

@@ -61,6 +61,8 @@ export function explain(
     read: usage?.read ?? (call.partial ? 0 : outcome.read),
     lostTokens,
     turns,
+    prior: NONE as Fault[],
+    open: alignment?.edits ?? NONE,
     shortfall: shortfallOf(call.rules, turn.repeated),
   } as Evidence;
   const isPredictedHit =

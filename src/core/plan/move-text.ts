@@ -1,4 +1,4 @@
-import { getOrAdd, nth, sum } from "../common/lists.ts";
+import { flatMap, getOrAdd, nth, sum } from "../common/lists.ts";
 import { joined, LONGEST_FLAT, partOf } from "../common/rope.ts";
 import type { Range } from "../contract/views.ts";
 import { tailRole } from "../providers/rules.ts";
@@ -16,8 +16,8 @@ interface Rewritten {
 
 /** Gives the function that cuts blocks, and moves text to the end, as these patches say. */
 export function textMover(patches: Patch[]): (draft: Draft) => Draft {
-  const moves = patches.flatMap((patch) => patch.moves ?? []);
-  const splits = patches.flatMap((patch) => patch.splits ?? []);
+  const moves = flatMap(patches, (patch) => patch.moves ?? []);
+  const splits = flatMap(patches, (patch) => patch.splits ?? []);
   const rewritten = new Map<number, Rewritten>();
   const maps = [...moves, ...splits];
   const isTouched = ({ block }: Item) => maps.some((map) => map.has(block.id));
@@ -25,8 +25,8 @@ export function textMover(patches: Patch[]): (draft: Draft) => Draft {
   const isPinned = ({ block }: Item) => patches.some(({ toStart, moves }) => toStart && moves?.has(block.id));
 
   function rewrite(block: Block): Rewritten {
-    const ranges = joinRanges(moves.flatMap((map) => map.get(block.id) ?? []));
-    const cut = splits.flatMap((map) => map.get(block.id) ?? [])[0];
+    const ranges = joinRanges(flatMap(moves, (map) => map.get(block.id) ?? []));
+    const cut = flatMap(splits, (map) => map.get(block.id) ?? [])[0];
     const edges =
       ranges.length || cut === undefined
         ? [[0, ...ranges.flat(), block.text.length]]
@@ -35,7 +35,7 @@ export function textMover(patches: Patch[]): (draft: Draft) => Draft {
             [cut, block.text.length],
           ];
     const stays = edges
-      .map((edge) => edge.flatMap((start, i): Range[] => (i % 2 ? [] : [[start, nth(edge, i + 1)]])))
+      .map((edge) => flatMap(edge, (start, i): Range[] => (i % 2 ? [] : [[start, nth(edge, i + 1)]])))
       .map((keep) => ({ keep, block: withText(block, joined(keep.map((range) => partOf(block.text, ...range)))) }));
     return {
       stays: stays.filter(({ block }) => /\S/.test(block.text.slice(0, LONGEST_FLAT))),
@@ -50,7 +50,7 @@ export function textMover(patches: Patch[]): (draft: Draft) => Draft {
       return draft;
     const [atStart, atEnd]: [Moved[], Moved[]] = [[], []];
     const [tools = [], system = [], messages = []] = sectionsOf(draft).map((items) =>
-      items.flatMap((item) => {
+      flatMap(items, (item) => {
         if (!isTouched(item)) return item;
         const { stays, moved } = getOrAdd(rewritten, item.block.id, () => rewrite(item.block));
         const share = ({ length }: { length: number }) => (item.tokens * length) / item.block.text.length;

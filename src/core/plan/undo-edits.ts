@@ -1,4 +1,4 @@
-import { nth, sum } from "../common/lists.ts";
+import { flatMap, nth, sum } from "../common/lists.ts";
 import { isFromModel, isFromUser } from "../read/prompt/block.ts";
 import { rangeOf, SECTIONS } from "../read/prompt/prompt.ts";
 import type { Edit } from "../relate/compare/alignment.ts";
@@ -64,7 +64,7 @@ function interleave(kept: Item[], sent: Item[], late: Set<number>): Item[] {
   const placed = new Uint8Array(sent.length);
   for (const { own } of kept) if (own >= 0) placed[own - start] = 1;
   // Reasoning that was left out for a turn and is sent again is there already.
-  const carried = new Set(kept.flatMap(({ own, block }) => (own < 0 && block.kind === "reasoning" ? block.id : [])));
+  const carried = new Set(flatMap(kept, ({ own, block }) => (own < 0 && block.kind === "reasoning" ? block.id : [])));
   const items: Item[] = [];
   const addRunBefore = (end: number) => {
     let from = end;

@@ -127,7 +127,8 @@ export class WhatIf {
 
   private resultOf(inputAfter: (member: Billed, before: Input, index: number) => Input): Result {
     const result: Result = { cost: 0, costUsd: null, hitRate: null, readTokens: 0, unreadTokens: 0, costs: [] };
-    for (const [i, member] of this.session.entries()) {
+    for (let i = 0; i < this.session.length; i++) {
+      const member = this.session[i] as Billed;
       const { prices, cost } = member.bill;
       const before = reportedInput(member) ?? inputIn(member.outcome);
       const after = inputAfter(member, before, i);
@@ -204,7 +205,10 @@ const priceOf = ({ total, read, write, longWrite }: Input, prices: TokenPrices):
   longWrite * prices.longWrite;
 
 /** What the simulator expects of a request that reported no cache usage. */
-export function estimateOf({ outcome, bill: { prices } }: Billed): NonNullable<RequestReport["estimate"]> {
+export function estimateOf(
+  outcome: Outcome<CacheRequest>,
+  prices: TokenPrices | null,
+): NonNullable<RequestReport["estimate"]> {
   const input = inputIn(outcome);
   const { total, read, write } = input;
   return { uncached: Math.max(0, total - read - write), write, read, costUsd: prices && priceOf(input, prices) };

@@ -1,5 +1,7 @@
 import { MAX_DEPTH, tryParse } from "../common/json/scan.ts";
+import { flatMap } from "../common/lists.ts";
 import { detach } from "../common/text.ts";
+import { urlOf } from "../common/url.ts";
 import { CAVEATS } from "../contract/caveats.ts";
 import type { Exchange, Timing } from "../contract/exchange.ts";
 import type { Caveat } from "../contract/report.ts";
@@ -28,9 +30,8 @@ export interface Call extends Pick<Exchange, "id" | "entry" | "source" | "starte
   explicitCache: string | undefined;
   settings: Setting[];
   rules: Rules;
-  reply: Omit<DecodedReply, "answer">;
-  /** Kept where the cache holds answers too. */
-  answer: string | undefined;
+  /** Its answer is kept only where the cache holds answers too. */
+  reply: DecodedReply;
   /** Fingerprints the key or account that was used. */
   account: string | undefined;
   failed: boolean;
@@ -46,9 +47,9 @@ const INVALID = "The request body is not valid JSON.";
 
 export function readCall(exchange: Exchange, body: Body): Call {
   const { id, entry, source, startedAt, status, timing, gaps } = exchange;
-  const { origin, host, pathname: path } = new URL(exchange.url);
+  const { origin, host, pathname: path } = urlOf(exchange.url);
 
-  const { answer, ...reply } = decodeReply(eventsOf(exchange), exchange.responseHeaders);
+  const reply = decodeReply(eventsOf(exchange), exchange.responseHeaders);
   const request: Request = { path, headers: exchange.requestHeaders, body, answeredIn: reply.api };
   const format = chooseFormat(exchange, request, reply);
   const refused = status >= 400;
@@ -75,11 +76,15 @@ export function readCall(exchange: Exchange, body: Body): Call {
     ]);
   }
 
+  if (!rules.keepsAnswer) reply.answer = "";
+  reply.error &&= detach(reply.error);
+
   const failed = refused || reply.error !== undefined || (status === 0 && !reply.api);
   const relayedByApp = isFinishedByServer(request, format, reply, model);
   const caveats: [boolean | undefined, Caveat][] = [
     [relayedByApp, "partial"],
     [(!reply.finished || reply.queued) && !failed && !gaps.includes("response-cut"), "stream-unfinished"],
+    [reply.isMisshapen && !failed, "misshapen"],
     [reply.usage?.inconsistent, "inconsistent"],
     [reply.severalPasses && reply.usage !== null, "server-tools"],
   ];
@@ -98,13 +103,12 @@ export function readCall(exchange: Exchange, body: Body): Call {
     explicitCache,
     rules,
     failed,
-    answer: rules.keepsAnswer ? answer : undefined,
     account: exchange.responseHeaders[ACCOUNT_HEADER] ?? exchange.requestHeaders[ACCOUNT_HEADER],
     continues: format.continues?.(body),
     settings: settingsOf(request, rules),
-    reply: { ...reply, error: reply.error && detach(reply.error) },
+    reply,
     partial: relayedByApp || body.flaw !== null || gaps.includes("approximate"),
-    caveats: [...gaps, ...caveats.flatMap(([applies, caveat]) => (applies ? caveat : []))],
+    caveats: [...gaps, ...flatMap(caveats, ([applies, caveat]) => (applies ? caveat : []))],
   };
 }
 

@@ -1,5 +1,6 @@
 import { sortedJson } from "../common/json/sorted.ts";
-import type { Rules } from "../providers/rules.ts";
+import { getOrAdd } from "../common/lists.ts";
+import type { Rules, SettingRule } from "../providers/rules.ts";
 import type { Request } from "./formats/format.ts";
 import type { Section } from "./prompt/prompt.ts";
 
@@ -15,32 +16,49 @@ export interface Setting {
   flushes?: boolean;
 }
 
+type Possible = Omit<Setting, "value"> & { usual?: string };
+
+const possible = new WeakMap<Rules, Possible[]>();
+
+function possibleSettings(rules: Rules): Possible[] {
+  const one = (
+    kind: Setting["kind"],
+    path: string,
+    { level, doubtful = false, usual, flushes }: Omit<SettingRule, "paths">,
+  ): Possible => ({
+    kind,
+    name: path.replace(HEADER, ""),
+    path,
+    level,
+    doubtful,
+    flushes,
+    usual: rules.usual[path] ?? usual,
+  });
+  return [
+    ...rules.routingKeys.map((path) => one("routing", path, { level: "tools" })),
+    ...rules.possibleRoutingKeys.map((path) => one("routing", path, { level: "tools", doubtful: true })),
+    ...rules.settings.flatMap((rule) => rule.paths.map((path) => one("parameter", path, rule))),
+  ];
+}
+
+const HEADER = "header:";
+
 /** The settings that the request states, less those that it states at their usual value. */
 export function settingsOf({ headers, body }: Request, rules: Rules): Setting[] {
-  const read = (path: string): string | undefined => {
-    if (path.startsWith("header:"))
-      return headers[path.slice(7)]
-        ?.split(/\s*,\s*/)
-        .sort()
-        .join(",");
-    const value = body.value(path);
-    return value === undefined || typeof value === "string" ? value : sortedJson(value);
-  };
-  const stated = (kind: Setting["kind"], path: string, level: Section, doubtful = false, usual?: string): Setting[] => {
-    const value = read(path);
-    return value === undefined || value === (rules.usual[path] ?? usual) || value === "auto"
-      ? []
-      : [{ kind, name: path.replace("header:", ""), path, value, level, doubtful }];
-  };
-  return [
-    ...rules.routingKeys.flatMap((path) => stated("routing", path, "tools")),
-    ...rules.possibleRoutingKeys.flatMap((path) => stated("routing", path, "tools", true)),
-    ...rules.settings.flatMap(({ paths, level, doubtful, usual, flushes }) =>
-      paths
-        .flatMap((path) => stated("parameter", path, level, doubtful, usual))
-        .map((setting) => ({ ...setting, flushes })),
-    ),
-  ];
+  const settings: Setting[] = [];
+  for (const setting of getOrAdd(possible, rules, () => possibleSettings(rules))) {
+    const { name, path, usual } = setting;
+    const stated =
+      name === path
+        ? body.value(path)
+        : headers[name]
+            ?.split(/\s*,\s*/)
+            .sort()
+            .join(",");
+    const value = stated === undefined || typeof stated === "string" ? stated : sortedJson(stated);
+    if (value !== undefined && value !== usual && value !== "auto") settings.push({ ...setting, value });
+  }
+  return settings;
 }
 
 export interface SettingChange extends Omit<Setting, "value"> {

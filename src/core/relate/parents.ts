@@ -1,5 +1,5 @@
 import type { Journal } from "../common/journal.ts";
-import { nth, sum } from "../common/lists.ts";
+import { flatMap, nth, sum } from "../common/lists.ts";
 import type { Call } from "../read/call.ts";
 import type { Block } from "../read/prompt/block.ts";
 import { isFromModel } from "../read/prompt/block.ts";
@@ -59,9 +59,9 @@ export class Parents {
     const votes = this.votesFor(prompt);
     const ranked = [...votes].sort(([a, x], [b, y]) => y - x || b.number - a.number).map(([turn]) => turn);
     let best: Candidate | undefined;
-    const candidates = [...ranked.slice(0, MAX_CANDIDATES), samePrefix ?? []].flat();
+    const candidates = ranked.slice(0, MAX_CANDIDATES).concat(samePrefix ?? []);
     const isSideCall = statedTask(prompt) !== undefined;
-    for (const turn of new Set(candidates.flatMap((turn) => [turn, turn.origin ?? []].flat()))) {
+    for (const turn of new Set(flatMap(candidates, (turn) => (turn.origin ? [turn, turn.origin] : turn)))) {
       // A turn cannot hold a block whose latest holder came before it.
       const most = turn.task
         ? Number.POSITIVE_INFINITY
@@ -114,7 +114,8 @@ export class Parents {
     };
     for (const grains of grainsOf(block))
       if (!credit(grains, grains.length))
-        for (const [i, hash] of grains.hashes.entries()) credit(this.grainsWithHash.get(hash), nth(grains.lengths, i));
+        for (let i = 0; i < grains.hashes.length; i++)
+          credit(this.grainsWithHash.get(nth(grains.hashes, i)), nth(grains.lengths, i));
     return [...shares].filter(([, share]) => share >= MIN_SHARE);
   }
 }

@@ -71,11 +71,11 @@ export class Relations {
     arrival: Pick<Turn, "call" | "prompt" | "prefixes" | "sent" | "markers" | "usage" | "number">,
     lineage: Lineage,
   ): Turn {
+    const { call, prompt, prefixes, sent, markers, usage, number } = arrival;
     const { parent, alignment } = lineage;
-    const placed = { ...arrival, ...lineage };
-    const tokens = estimateTokens(placed, this.markedEnds(arrival.prefixes));
-    const { call, prompt } = arrival;
+    const tokens = estimateTokens({ call, prompt, markers, parent, alignment }, this.markedEnds(prefixes));
     const task = taskOf(prompt, parent, alignment);
+    const placed = { prompt, parent, alignment };
     const versions = { system: versionOf(placed, "system"), tools: versionOf(placed, "tools") };
     const compacted =
       !task && alignment !== null && parent?.call.model === call.model && compactionOf(alignment).size > 0;
@@ -83,15 +83,36 @@ export class Relations {
     const agent =
       parent?.task && !task && continues && parent.origin
         ? parent.origin.agent
-        : agentOf({ ...placed, task, versions }, continues);
+        : agentOf({ prompt, parent, alignment, task, versions }, continues);
     // Another agent on another model has a cache of its own, and nothing to repeat.
     const canRepeat = parent && alignment && (continues || agent === parent.agent || parent.call.model === call.model);
     const replay = parent && alignment ? replayOf(parent.call, alignment) : undefined;
-    const repetition = canRepeat
-      ? repetitionOf({ ...placed, tokens, replay }, parent, alignment)
+    const { repeated, dropped } = canRepeat
+      ? repetitionOf({ call, prompt, parent, tokens, usage, replay }, parent, alignment)
       : { repeated: 0, dropped: 0 };
     const origin = task ? (parent?.task ? parent.origin : parent) : null;
-    return { ...placed, ...repetition, tokens, versions, task, origin, agent, compacted, continues, replay };
+    // Spelled out, since an object that is spread together is larger, and slower to make and to read.
+    return {
+      call,
+      number,
+      prompt,
+      markers,
+      usage,
+      tokens,
+      prefixes,
+      sent,
+      parent,
+      alignment,
+      agent,
+      task,
+      origin,
+      continues,
+      compacted,
+      versions,
+      replay,
+      repeated,
+      dropped,
+    };
   }
 
   /** Where earlier requests with the same prefix had breakpoints, deepest first. */

@@ -1,4 +1,4 @@
-import { nth, sum } from "../common/lists.ts";
+import { flatMap, nth, sum } from "../common/lists.ts";
 import { GENERAL } from "../providers/table.ts";
 import { isFromUser } from "../read/prompt/block.ts";
 import { lastTurnOf } from "../read/prompt/prompt.ts";
@@ -50,5 +50,5 @@ export function strippedReasoning({ call, prompt, parent }: Pick<Turn, "call" | 
   if (!call.rules.stripsReasoning || !parent || !prompt.blocks.slice(lastTurnOf(prompt)).some(isFromUser)) return [];
   const { blocks } = parent.prompt;
   const question = blocks.findLastIndex(isFromUser);
-  return blocks.slice(question + 1).flatMap(({ kind }, i) => (kind === "reasoning" ? question + 1 + i : []));
+  return flatMap(blocks.slice(question + 1), ({ kind }, i) => (kind === "reasoning" ? question + 1 + i : []));
 }

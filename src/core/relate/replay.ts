@@ -17,7 +17,7 @@ export interface Replay {
 /** With less in common than this, the block is not that answer. */
 const LEAST_ALIKE = 0.8;
 
-export function replayOf({ answer }: Call, { before, after, edits }: Alignment): Replay | undefined {
+export function replayOf({ reply: { answer } }: Call, { before, after, edits }: Alignment): Replay | undefined {
   if (!answer || edits.length) return undefined;
   const given = withoutSpace(answer);
   for (let index = before.blocks.length; after.blocks[index]?.role === "assistant"; index++) {

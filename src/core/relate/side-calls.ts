@@ -1,4 +1,4 @@
-import { nth, sum } from "../common/lists.ts";
+import { getOrAdd, nth, sum } from "../common/lists.ts";
 import type { Block } from "../read/prompt/block.ts";
 import { isFromModel } from "../read/prompt/block.ts";
 import type { Prompt } from "../read/prompt/prompt.ts";
@@ -23,10 +23,18 @@ const TASKS: [Task, RegExp][] = [
   ["other", /\b(suggest|generate)\b[^.\n]{0,60}\b(follow-up|tags)\b/i],
 ];
 
-const taskIn = (block: Block | undefined): Task | undefined => {
-  const opening = block?.kind === "text" ? block.text.slice(0, OPENING) : "";
-  return CONVERSATION.test(opening) ? TASKS.find(([, words]) => words.test(opening))?.[0] : undefined;
-};
+/** The same few blocks are asked about several times in a row, and a system prompt in every request. */
+const recent = new Map<Block, Task | null>();
+const MOST_RECENT = 64;
+
+function taskIn(block: Block | undefined): Task | null {
+  if (block?.kind !== "text") return null;
+  if (recent.size > MOST_RECENT) recent.clear();
+  return getOrAdd(recent, block, () => {
+    const opening = block.text.slice(0, OPENING);
+    return (CONVERSATION.test(opening) && TASKS.find(([, words]) => words.test(opening))?.[0]) || null;
+  });
+}
 
 /** The task of a call that asks about a conversation instead of carrying it on, where the prompt alone shows that. */
 export function statedTask({ blocks, toolsEnd, systemEnd }: Prompt): Task | undefined {

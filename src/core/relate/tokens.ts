@@ -37,15 +37,14 @@ export function estimateTokens(
   const sound = usage && !usage.inconsistent && !severalPasses ? usage : null;
   const hidesNothing = sound !== null && isOnlyDense(turn, inputOf(sound));
   const parent = hidesNothing ? undefined : turn.parent?.tokens;
-  const sizes = new Float64Array(blocks.length);
-  const known = new Uint8Array(blocks.length);
+  const sizes = blocks.map(({ weight }) => weight / BYTES_PER_TOKEN);
+  const known = blocks.map(() => false);
   const inherit = (index: number, from: number, scale: number) => {
     if (!parent?.measured) return;
     sizes[index] = (nth(parent.at, from + 1) - nth(parent.at, from)) * scale;
-    known[index] = 1;
+    known[index] = true;
   };
   for (let i = 0; i < blocks.length; i++) {
-    sizes[i] = nth(blocks, i).weight / BYTES_PER_TOKEN;
     const from = alignment?.source[i] ?? -1;
     if (from >= 0) inherit(i, from, 1);
   }
@@ -60,7 +59,7 @@ export function estimateTokens(
     let last: Anchor = [0, hidden];
     for (const anchor of anchorsOf(turn, markedEnds, sound, accumulate(sizes, hidden), alignment?.edits[0])) {
       if (anchor[0] <= last[0] || anchor[1] < last[1]) continue;
-      fit(sizes.subarray(last[0], anchor[0]), known.subarray(last[0], anchor[0]), anchor[1] - last[1]);
+      fit(sizes, known, last, anchor);
       last = anchor;
     }
   }
@@ -91,11 +90,7 @@ function isOnlyDense({ prompt, parent }: Pick<Turn, "prompt" | "parent">, total:
 }
 
 /** What an app's server or a relay puts before the visible blocks: all that they cannot account for, and then the same in each turn. */
-function hiddenTokens(
-  { call, parent }: Pick<Turn, "call" | "parent">,
-  usage: Turn["usage"],
-  sizes: Float64Array,
-): number {
+function hiddenTokens({ call, parent }: Pick<Turn, "call" | "parent">, usage: Turn["usage"], sizes: number[]): number {
   if (!usage) return 0;
   const visible = sum(sizes, (size) => size);
   const unaccounted = Math.max(0, inputOf(usage) - visible);
@@ -149,20 +144,21 @@ function anchorsOf(
   ];
 }
 
-function fit(sizes: Float64Array, known: Uint8Array, target: number): void {
+function fit(sizes: number[], known: boolean[], [start, before]: Anchor, [end, upTo]: Anchor): void {
+  const target = upTo - before;
   let fixed = 0;
   let free = 0;
-  for (let i = 0; i < sizes.length; i++) {
+  for (let i = start; i < end; i++) {
     if (known[i]) fixed += nth(sizes, i);
     else free += nth(sizes, i);
   }
   const stretch = (target - fixed) / free;
   const plausible = stretch > 1 / MAX_STRETCH && stretch < MAX_STRETCH;
   const scale = target / (fixed + free);
-  for (let i = 0; i < sizes.length; i++) sizes[i] = nth(sizes, i) * (!plausible ? scale : known[i] ? 1 : stretch);
+  for (let i = start; i < end; i++) sizes[i] = nth(sizes, i) * (!plausible ? scale : known[i] ? 1 : stretch);
 }
 
-function accumulate(sizes: Float64Array, start: number): Float32Array {
+function accumulate(sizes: number[], start: number): Float32Array {
   const at = new Float32Array(sizes.length + 1).fill(start);
   let total = start;
   for (let i = 0; i < sizes.length; i++) {

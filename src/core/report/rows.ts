@@ -1,7 +1,8 @@
 import type { Quoting } from "../contract/quote.ts";
 import type { Caveat, Change, RequestReport } from "../contract/report.ts";
 import type { Fault } from "../explain/cause.ts";
-import type { Billed } from "../plan/bill.ts";
+import type { Explained } from "../explain/explain.ts";
+import type { Bill, Billed } from "../plan/bill.ts";
 import { valueOfReading } from "../plan/bill.ts";
 import { estimateOf } from "../plan/what-if.ts";
 import { inputOf } from "../read/formats/usage.ts";
@@ -16,22 +17,15 @@ export interface Judged extends Billed {
   row: RequestReport;
 }
 
-export function rowOf(billed: Billed, quoting: Quoting): RequestReport {
-  const {
-    turn,
-    outcome,
-    verdict,
-    lostTokens,
-    faults,
-    failures,
-    bill: { cost, prices },
-  } = billed;
+function rowOf(explained: Explained, thread: number, agent: string, bill: Bill, quoting: Quoting): RequestReport {
+  const { turn, outcome, verdict, lostTokens, faults, failures } = explained;
+  const { cost, prices } = bill;
   const { call, parent } = turn;
   const { usage } = call.reply;
   const silent =
     verdict === "unknown" &&
     !usage?.cacheReported &&
-    !call.caveats.some((caveat) => /^(response-|stream-|body-|partial|unsent|approximate)/.test(caveat));
+    !call.caveats.some((caveat) => /^(response-|stream-|body-|partial|misshapen|unsent|approximate)/.test(caveat));
   const caveats: Caveat[] = [
     ...call.caveats,
     ...(silent ? ["no-usage" as const] : []),
@@ -49,13 +43,16 @@ export function rowOf(billed: Billed, quoting: Quoting): RequestReport {
     host: call.host,
     model: call.model,
     status: call.status,
-    ...(error && { error }),
-    thread: threadName(billed.thread),
-    agent: billed.agent,
+    error: error || undefined,
+    thread: threadName(thread),
+    agent,
     parent: parent?.call.entry ?? null,
     parentId: parent?.call.id ?? null,
     usage: usage && { uncached: usage.uncached, write: usage.write, read: usage.read, output: usage.output },
-    ...(verdict === "unknown" && !usage?.cacheReported && !call.prompt.body.flaw && { estimate: estimateOf(billed) }),
+    estimate:
+      verdict === "unknown" && !usage?.cacheReported && !call.prompt.body.flaw
+        ? estimateOf(outcome, prices)
+        : undefined,
     verdict,
     causes: faults.map((fault) => ({ id: fault.cause.id, ...explanationText(fault.describe(), quoting) })),
     change:
@@ -88,3 +85,10 @@ export function changeOf(alignment: Alignment, faults: Fault[], quoting: Quoting
 /** A to Z, then AA and on. */
 const threadName = (index: number): string =>
   (index < 26 ? "" : threadName(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
+
+/** Spelled out, since an object that is spread together is larger, and slower to make and to read. */
+export function judged(explained: Explained, thread: number, agent: string, bill: Bill, quoting: Quoting): Judged {
+  const { turn, outcome, verdict, lostTokens, faults, latentFaults, failures } = explained;
+  const row = rowOf(explained, thread, agent, bill, quoting);
+  return { turn, outcome, verdict, lostTokens, faults, latentFaults, failures, thread, agent, bill, row };
+}

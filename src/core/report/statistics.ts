@@ -1,4 +1,4 @@
-import { median } from "../common/lists.ts";
+import { flatMap, median } from "../common/lists.ts";
 import type { Overview, Verdict } from "../contract/report.ts";
 import { reproduces } from "../explain/hypotheses/test.ts";
 import type { Judged } from "./rows.ts";
@@ -7,7 +7,7 @@ import type { Judged } from "./rows.ts";
 const MIN_SAMPLES = 3;
 
 export function predictionsOf(session: Judged[]): Overview["predictions"] {
-  const right = session.flatMap(({ turn, row: { predictedRead, verdict } }) =>
+  const right = flatMap(session, ({ turn, row: { predictedRead, verdict } }) =>
     !turn.usage || predictedRead === null || verdict === "uncacheable" ? [] : reproduces(turn, predictedRead),
   );
   return { right: right.filter(Boolean).length, of: right.length };
@@ -15,7 +15,7 @@ export function predictionsOf(session: Judged[]): Overview["predictions"] {
 
 export function firstTokenOf(session: Judged[]): Overview["firstToken"] {
   const times = (verdict: Verdict) =>
-    session.flatMap(({ row }) => (row.verdict === verdict ? (row.firstTokenMs ?? []) : []));
+    flatMap(session, ({ row }) => (row.verdict === verdict ? (row.firstTokenMs ?? []) : []));
   const [hits, misses] = [times("hit"), times("miss")];
   if (Math.min(hits.length, misses.length) < MIN_SAMPLES) return null;
   return { hitMs: median(hits), missMs: median(misses), hits: hits.length, misses: misses.length };

@@ -1,4 +1,4 @@
-import { getOrAdd, nth } from "../common/lists.ts";
+import { flatMap, getOrAdd, nth } from "../common/lists.ts";
 import type { Range } from "../contract/views.ts";
 import type { Rules } from "../providers/rules.ts";
 import { MOST_WRITES } from "../providers/rules.ts";
@@ -119,7 +119,7 @@ function carriedMarkers(draft: Draft): Marker[] {
   if (items === draftOf(turn).items) return turn.markers;
   const { toolsEnd, systemEnd, blocks } = turn.prompt;
   const last = items.length - (rules.entries === "breakpoints" ? tail : 0);
-  const halves = items.flatMap(({ own }, i) => (own >= 0 && items[i + 1]?.own === own ? i + 1 : []));
+  const halves = flatMap(items, ({ own }, i) => (own >= 0 && items[i + 1]?.own === own ? i + 1 : []));
   const place = (end: number) => {
     if (end === blocks.length) return last;
     if (end === systemEnd || end === toolsEnd) return end === systemEnd ? draft.systemEnd : draft.toolsEnd;

@@ -1,5 +1,5 @@
+import { maskCredentials } from "../../capture/secrets/mask.ts";
 import { detach } from "../../core/common/text.ts";
-import { maskCredentials } from "../../core/secrets.ts";
 
 /** About a model's working vocabulary, in a few megabytes. */
 const MOST_EVENTS = 30_000;

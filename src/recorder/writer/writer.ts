@@ -1,9 +1,9 @@
 import { EntryReader, mayBeCall } from "../../capture/entry.ts";
 import { LogWriter } from "../../capture/log.ts";
+import { credentialsOf } from "../../capture/secrets/headers.ts";
 import { type PackedLine, startsAfresh } from "../../capture/session/format.ts";
 import { getOrAdd } from "../../core/common/lists.ts";
 import { fromUtf8 } from "../../core/common/text.ts";
-import { credentialsOf } from "../../core/secrets.ts";
 import type { Call, CallHead } from "../call.ts";
 import { headerList } from "../headers.ts";
 import { entryOf } from "./entry.ts";
@@ -28,7 +28,10 @@ export class Writer {
 
   addPart(id: number, { url, requestHeaders }: CallHead, events: Uint8Array): void {
     const headers = Object.fromEntries(headerList(requestHeaders).map(({ name, value }) => [name, value]));
-    const masked = this.masker.mask(fromUtf8(events), credentialsOf(headers, new URL(url)));
+    const masked = this.masker.mask(
+      fromUtf8(events),
+      credentialsOf([...Object.entries(headers), ...new URL(url).searchParams]),
+    );
     getOrAdd(this.streams, id, () => new Packer()).add(masked);
   }
 

@@ -1,4 +1,4 @@
-import { sumKnown } from "../../common/lists.ts";
+import { flatMap, sumKnown } from "../../common/lists.ts";
 import { readMessage, readSystem, readTool } from "../prompt/readers.ts";
 import { objectsOf } from "./events.ts";
 import { callText, type Format, type ReplyReader } from "./format.ts";
@@ -79,7 +79,7 @@ export const readAnthropicReply: ReplyReader = (events) => {
   const message = opening.message ?? opening;
 
   // Stream counts are running totals: a later one replaces an earlier one, and only the first has the lifetime split.
-  const later = wire.flatMap((event) => Object.entries(event.usage ?? {})).filter(([, value]) => value != null);
+  const later = flatMap(wire, (event) => Object.entries(event.usage ?? {})).filter(([, value]) => value != null);
   const usage: Usage = { ...message.usage, ...Object.fromEntries(later) };
   // Some gateways open with the whole prompt as input, and say only at the end how much of it was cached.
   const wasWhole =
@@ -95,7 +95,7 @@ export const readAnthropicReply: ReplyReader = (events) => {
   const stop = wire.map((event) => event.delta ?? event).findLast(({ stop_reason }) => stop_reason);
   const isFree =
     stop?.stop_reason === "refusal" && !counts?.output && FREE_REFUSAL.test(stop.stop_details?.category ?? "");
-  const content = [...(message.content ?? []), ...wire.flatMap((event) => event.content_block ?? event.delta ?? [])];
+  const content = [...(message.content ?? []), ...flatMap(wire, (event) => event.content_block ?? event.delta ?? [])];
   return {
     id: message.id,
     model: (fellBack && passes[0]?.model) || message.model,
@@ -105,7 +105,7 @@ export const readAnthropicReply: ReplyReader = (events) => {
     finished: wire.some(({ type }) => type === "message" || type === "message_delta"),
     usage: counts,
     billed: isFree ? exclusiveCounts({ input: 0, output: 0, read: 0 }) : undefined,
-    otherPasses: ofType("advisor_message", "fallback_message").flatMap((pass) => {
+    otherPasses: flatMap(ofType("advisor_message", "fallback_message"), (pass) => {
       const usage = countsOf([pass]);
       return usage
         ? {

@@ -13,7 +13,7 @@ export interface Event {
 
 /** The events that hold an object, as a format's wire type. Every field of such a type is optional. */
 export const objectsOf = <T>(events: Event[]): T[] =>
-  events.flatMap(({ data }) => (typeof data === "object" && data ? (data as T) : []));
+  events.map(({ data }) => data).filter((data) => typeof data === "object" && data) as T[];
 
 /** Protobuf's JSON, and logs made from it, write counts as strings. Inside a string these quotes would be escaped. */
 const QUOTED_COUNT = /((?:[tT]okens|TokenCount|_count|_n)": ?)"(\d{1,15})"/g;
@@ -24,7 +24,9 @@ export function eventsOf({ response, binary }: Pick<Exchange, "response" | "bina
   const text = response.trimStart().replace(QUOTED_COUNT, "$1$2");
   if (/^[{[]/.test(text)) {
     const whole = tryParse(text);
-    return (whole === undefined ? text.split("\n").map(tryParse) : [whole].flat()).map((data) => ({ name: "", data }));
+    return (whole === undefined ? text.split("\n").map(tryParse) : Array.isArray(whole) ? whole : [whole]).map(
+      (data) => ({ name: "", data }),
+    );
   }
   // The AI SDK's older stream has a one-character name before each line of JSON.
   if (/^\w:["{[]/.test(text))

@@ -1,3 +1,4 @@
+import { perAddress } from "../../common/url.ts";
 import type { Headers } from "../../contract/exchange.ts";
 import { agUi, readAgUiReply } from "./ag-ui.ts";
 import { aiSdkChat, readAiSdkReply } from "./ai-sdk.ts";
@@ -61,12 +62,11 @@ const OTHER_PROTOCOLS: [path: RegExp, name: string][] = [
 export const otherProtocol = (path: string): string | undefined =>
   OTHER_PROTOCOLS.find(([pattern]) => pattern.test(path))?.[1];
 
-export const isNotInference = (path: string): boolean => NOT_INFERENCE.test(path);
+export const isNotInference = perAddress((path) => NOT_INFERENCE.test(path));
 
-export const formatOfPath = (path: string): Format | undefined => FORMATS.find((format) => format.path?.test(path));
+export const formatOfPath = perAddress((path) => FORMATS.find((format) => format.path?.test(path)) ?? null);
 
-export const hasCallPath = (path: string): boolean =>
-  formatOfPath(path) !== undefined || otherProtocol(path) !== undefined;
+export const hasCallPath = (path: string): boolean => formatOfPath(path) !== null || otherProtocol(path) !== undefined;
 
 /** A provider's own path settles it when the body fits; otherwise the shape alone decides. */
 export function formatOf(request: Request): Format | undefined {
@@ -101,8 +101,9 @@ export function decodeReply(events: Event[], headers: Headers): DecodedReply {
     try {
       const reply = read(events, headers);
       if (!reply) continue;
-      for (const field of TEXT_FIELDS) if (typeof reply[field] !== "string") reply[field] = undefined;
-      return { ...reply, api, error: errorOf(events.filter(({ name, data }) => isError(name, data))) };
+      for (const field of TEXT_FIELDS)
+        if (reply[field] !== undefined && typeof reply[field] !== "string") reply[field] = undefined;
+      return Object.assign(reply, { api, error: errorOf(events.filter(({ name, data }) => isError(name, data))) });
     } catch (error) {
       // A value of the wrong type: the response only resembles this format.
       if (!(error instanceof TypeError)) throw error;

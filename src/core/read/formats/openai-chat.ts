@@ -1,3 +1,4 @@
+import { flatMap } from "../../common/lists.ts";
 import type { Headers } from "../../contract/exchange.ts";
 import { readMessage, readSystem, readTool } from "../prompt/readers.ts";
 import { objectsOf } from "./events.ts";
@@ -70,8 +71,8 @@ interface Wire extends GatewayWire {
 export const readChatReply: ReplyReader = (events, headers) => {
   const wire = objectsOf<Wire>(events);
   if (!wire.some(({ choices }) => Array.isArray(choices))) return null;
-  const choices = wire.flatMap((chunk) => chunk.choices ?? []).filter(({ index }) => !index);
-  const messages = choices.flatMap(({ message, delta }) => message ?? delta ?? []);
+  const choices = flatMap(wire, (chunk) => chunk.choices ?? []).filter(({ index }) => !index);
+  const messages = flatMap(choices, ({ message, delta }) => message ?? delta ?? []);
   // Some servers repeat running totals, so only the last counts.
   const usage = wire.map((chunk) => chunk.usage ?? chunk.x_groq?.usage ?? chunk.choices?.[0]?.usage).findLast(Boolean);
   const timings = wire.findLast((chunk) => chunk.timings)?.timings;

@@ -1,4 +1,5 @@
 import { child, elements, isTrue, stringAt } from "../../common/json/tree.ts";
+import { flatMap } from "../../common/lists.ts";
 import { blockOf } from "../prompt/block.ts";
 import { type Reader, readMessage, readPart, readSystem } from "../prompt/readers.ts";
 import { objectsOf } from "./events.ts";
@@ -16,7 +17,7 @@ const FROM_APP = /^(agent_message|configuration_update|compaction_trigger)$/;
 /** An item's own id and status are bookkeeping, unless the id is all that names its content. */
 const readItem: Reader = (node) => {
   const type = stringAt(node, "type") ?? "message";
-  if (type === "additional_tools") return elements(child(node, "tools")).flatMap(readResponsesTool);
+  if (type === "additional_tools") return flatMap(elements(child(node, "tools")), readResponsesTool);
   if (type === "message" || child(node, "role")) return readMessage(node);
   const namedById = type === "item_reference" || (type === "reasoning" && !child(node, "encrypted_content"));
   return readPart(
@@ -101,7 +102,7 @@ export const readResponsesReply: ReplyReader = (events, headers) => {
   const details = usage?.input_tokens_details;
   const items = response.output?.length
     ? response.output
-    : wire.flatMap(({ type, item }) => (type?.endsWith("item.added") && item) || []);
+    : flatMap(wire, ({ type, item }) => (type?.endsWith("item.added") && item) || []);
   const streamed = wire.map(({ type, item, delta }) =>
     typeof delta === "string" ? delta : type?.endsWith("item.added") ? callText(item?.name) : "",
   );

@@ -1,6 +1,6 @@
 import { chain, hash } from "../../common/hash.ts";
 import { child, isTrue, type Node, pathOf, properties, stringAt } from "../../common/json/tree.ts";
-import { sum } from "../../common/lists.ts";
+import { flatMap, sum } from "../../common/lists.ts";
 import { measure } from "../../common/measure.ts";
 import type { SharedText } from "../../common/rope.ts";
 import type { BlockView } from "../../contract/views.ts";
@@ -107,7 +107,8 @@ export const heldBlock = (text: string, role: string, tokens: number): Block => 
 
 const nameOf = (node: Node): string | undefined =>
   stringAt(node, "name") ??
-  properties(node).flatMap(
+  flatMap(
+    properties(node),
     ([key, value]) => (/^(function|tool)/.test(key.value) && child(value, "name")?.value) || [],
   )[0];
 

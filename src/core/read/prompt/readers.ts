@@ -1,4 +1,5 @@
 import { child, elements, isFalse, isTrue, type Node, properties, stringAt } from "../../common/json/tree.ts";
+import { flatMap } from "../../common/lists.ts";
 import { type Block, blockOf, markOf, type Part } from "./block.ts";
 
 /** Providers spell messages in many ways that never contradict one another, so one set of readers serves them all. */
@@ -13,12 +14,25 @@ const KINDS: [RegExp, Block["kind"]][] = [
   [/text/, "text"],
 ];
 
-const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_details", "thinking"];
+/** In the order that they are read. A field with no kind holds parts of any. */
+const MESSAGE_FIELDS: [field: string, kind?: Block["kind"]][] = [
+  ["name", "other"],
+  ["reasoning_content", "reasoning"],
+  ["reasoning", "reasoning"],
+  ["reasoning_details", "reasoning"],
+  ["thinking", "reasoning"],
+  ["parts"],
+  ["content"],
+  ["images", "media"],
+  ["tool_calls", "call"],
+  ["toolCalls", "call"],
+  ["function_call", "call"],
+];
 
 export function readPart(node: Node, role: string, unread?: RegExp): Part[] {
   if (child(node, "cachePoint")) return markOf(child(node, "cachePoint"));
   const keys = () =>
-    properties(node).flatMap(([key, value]) => (value.type === "null" || isFalse(value) ? [] : key.value));
+    flatMap(properties(node), ([key, value]) => (value.type === "null" || isFalse(value) ? [] : key.value));
   const signs = node.type === "string" ? "text" : (stringAt(node, "type") ?? keys().join(" "));
   return blockOf(node, KINDS.find(([pattern]) => pattern.test(signs))?.[1] ?? "other", role, "", unread);
 }
@@ -29,31 +43,29 @@ export function readMessage(node: Node, fallbackRole = "user"): Part[] {
   const role = stated === "model" ? "assistant" : stated;
   if (role === "tool" || role === "function") return blockOf(node, "result", "tool");
 
-  const each = (field: string, kind: Block["kind"]) =>
-    elements(child(node, field)).flatMap((item) => blockOf(item, kind, role, field));
   if (stringAt(node, "clear_at") === "next_user_message")
     return elements(child(node, "content"))
       .flatMap((part) => readPart(part, role))
       .map((part) => (part.kind === "mark" ? part : { ...part, effect: "passing" }));
-  return [
-    ...each("name", "other"),
-    ...REASONING_FIELDS.flatMap((field) => each(field, "reasoning")),
-    ...elements(child(node, "parts") ?? child(node, "content")).flatMap((part) => readPart(part, role)),
-    ...each("images", "media"),
-    ...each("tool_calls", "call"),
-    ...each("toolCalls", "call"),
-    ...each("function_call", "call"),
-    ...markOf(child(node, "cache_control")),
-  ];
+  // An app that sends parts may send their text once more as content.
+  const fields = properties(node)
+    .map(([key]) => key.value)
+    .filter((key) => key !== "content" || !child(node, "parts"));
+  const parts = flatMap(
+    MESSAGE_FIELDS.filter(([field]) => fields.includes(field)),
+    ([field, kind]) =>
+      flatMap(elements(child(node, field)), (item) => (kind ? blockOf(item, kind, role, field) : readPart(item, role))),
+  );
+  return parts.concat(markOf(child(node, "cache_control")));
 }
 
 export const readSystem: Reader = (node) =>
-  elements(child(node, "parts") ?? node).flatMap((part) => readPart(part, "system"));
+  flatMap(elements(child(node, "parts") ?? node), (part) => readPart(part, "system"));
 
 export const readTool: Reader = (node) => {
   // A deferred tool stands outside the prefix until the history refers to it.
   if (isTrue(child(node, "defer_loading"))) return [];
   if (child(node, "cachePoint")) return markOf(child(node, "cachePoint"));
   const declarations = child(node, "functionDeclarations") ?? child(node, "function_declarations");
-  return elements(declarations ?? node).flatMap((tool) => blockOf(tool, "tool", "tools"));
+  return flatMap(elements(declarations ?? node), (tool) => blockOf(tool, "tool", "tools"));
 };

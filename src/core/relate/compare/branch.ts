@@ -1,4 +1,4 @@
-import { nth, sum } from "../../common/lists.ts";
+import { flatMap, nth, sum } from "../../common/lists.ts";
 import { isFromModel } from "../../read/prompt/block.ts";
 import { type Alignment, type Edit, isInAnsweredTurn, MOSTLY, TINY_WEIGHT } from "./alignment.ts";
 import { sharedLength } from "./similarity.ts";
@@ -16,7 +16,7 @@ const UNCHANGED = 0.9;
 /** The branch is the longest tail of edits behind which no more than chance is repeated. */
 export function markBranch(alignment: Alignment): void {
   const { before, after, edits } = alignment;
-  const replacing = new Set(edits.flatMap(({ type, gap }) => (type === "removed" ? [] : gap)));
+  const replacing = new Set(flatMap(edits, ({ type, gap }) => (type === "removed" ? [] : gap)));
   let repeated = 0;
   let next = before.blocks.length;
   let first = edits.length;

@@ -1,4 +1,4 @@
-import { getOrAdd, nth, sum } from "../../common/lists.ts";
+import { flatMap, getOrAdd, nth, sum } from "../../common/lists.ts";
 import type { Block } from "../../read/prompt/block.ts";
 import { isFromModel } from "../../read/prompt/block.ts";
 import type { Alignment, Edit } from "./alignment.ts";
@@ -34,10 +34,12 @@ function findCompaction(alignment: Alignment): Edit[] {
   if (hasNewCompaction(alignment))
     return edits.filter(({ section, twin }) => section === "messages" || (section === "system" && twin !== undefined));
   const early = new Set(
-    edits.flatMap((edit) => (edit.section === "messages" && edit.after - after.systemEnd <= KEPT_HEAD ? edit.gap : [])),
+    flatMap(edits, (edit) =>
+      edit.section === "messages" && edit.after - after.systemEnd <= KEPT_HEAD ? edit.gap : [],
+    ),
   );
   const head = edits.filter(({ gap, twin }) => early.has(gap) && twin === undefined);
-  const gone = head.flatMap((edit) => (edit.type === "added" ? [] : nth(before.blocks, edit.before)));
+  const gone = flatMap(head, (edit) => (edit.type === "added" ? [] : nth(before.blocks, edit.before)));
   const [first] = head;
   if (!first || !head.some(({ type }) => type === "removed") || !gone.some(isFromModel)) return [];
 
@@ -46,7 +48,7 @@ function findCompaction(alignment: Alignment): Edit[] {
   if (inSystem.length) return after.blocks.length < before.blocks.length ? [...inSystem, ...head] : [];
   const come = first.branch
     ? after.blocks.slice(first.after)
-    : head.flatMap((edit) =>
+    : flatMap(head, (edit) =>
         edit.type === "removed" || isShortened(alignment, edit) ? [] : nth(after.blocks, edit.after),
       );
   const saysSo = come.some(

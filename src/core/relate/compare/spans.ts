@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { sum } from "../../common/lists.ts";
+import { flatMap, sum } from "../../common/lists.ts";
 import type { Chunk, SharedText } from "../../common/rope.ts";
 import { chunksOf, partOf } from "../../common/rope.ts";
 import { atCharacter, commonPrefix, commonSuffix } from "../../common/text.ts";
@@ -42,7 +42,7 @@ export function spansOf(before: SharedText, after: SharedText, isRewritten = fal
     ];
   }
   const byLine = refine(whole, ...cut(whole), (text) => text.split(/(?<=\n)/));
-  return byLine.flatMap((span) => {
+  return flatMap(byLine, (span) => {
     const [a, b] = cut(span);
     if (a.length + b.length > MAX_WORD_DIFF) return span;
     const byWord = refine(span, a, b, (text) => text.match(WORDS) ?? []);

@@ -1,9 +1,10 @@
-import { skeletonOf } from "../core/common/json/long-strings.ts";
-import { nth } from "../core/common/lists.ts";
-import type { Chunk, Rope, SharedText } from "../core/common/rope.ts";
-import { perChunk } from "../core/common/rope.ts";
-import type { Body, Piece } from "../core/read/body/body.ts";
-import { hasSecretField, hasSecretText, maskCredentials, maskText, type SecretNumbers } from "../core/secrets.ts";
+import { skeletonOf } from "../../core/common/json/long-strings.ts";
+import { nth } from "../../core/common/lists.ts";
+import type { Chunk, Rope, SharedText } from "../../core/common/rope.ts";
+import { perChunk } from "../../core/common/rope.ts";
+import type { Body, Piece } from "../../core/read/body/body.ts";
+import type { SecretNumbers } from "./mask.ts";
+import { hasSecretField, hasSecretText, maskCredentials, maskText } from "./mask.ts";
 
 /** A secret is known for one within this many characters of its start. */
 const LEAD = 400;
