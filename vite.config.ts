@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { runInNewContext } from "node:vm";
 import { crx, type ManifestV3Export } from "@crxjs/vite-plugin";
 import { zipSync } from "fflate";
 import { build, defineConfig, type Plugin, type Rolldown, type UserConfig } from "vite";
@@ -55,9 +56,33 @@ const asScript: Plugin = {
   },
 };
 
+const UNUSED = /^(extractors|description|price_comments|pricing_urls|context_window|name)$/;
+
+/**
+ * The price list is a megabyte of object literals, which take a third of a short command's time to compile. As JSON in
+ * strings, each provider's models are parsed when they are first asked for.
+ */
+const lazyPrices: Plugin = {
+  name: "lazy-prices",
+  transform: {
+    filter: { id: /genai-prices\/dist\/index\.js$/ },
+    handler(code) {
+      const [literal = ""] = /(?<=^const \w+ = )\[\n[\s\S]*?\n\]/.exec(code) ?? this.error("The price list has moved.");
+      const asSource = (value: unknown) =>
+        `JSON.parse(${JSON.stringify(JSON.stringify(value, (key, field) => (UNUSED.test(key) ? undefined : field))).replace(/[^\0-~]/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`)})`;
+      const providers = (runInNewContext(literal) as { models: object[] }[]).map(
+        ({ models, ...rest }) =>
+          `{ ...${asSource(rest)}, get models() { return (this.parsed ??= ${asSource(models)}); } }`,
+      );
+      return { code: code.replace(literal, () => `[${providers.join()}]`), map: null };
+    },
+  },
+};
+
 const extension = (browser: keyof typeof MANIFESTS): UserConfig => ({
   plugins: [
     asScript,
+    lazyPrices,
     crx({ browser, manifest: { ...manifest, version: pkg.version, ...MANIFESTS[browser] } as ManifestV3Export }),
     process.argv.includes("--zip") && zip(browser),
   ],
@@ -80,6 +105,7 @@ const extension = (browser: keyof typeof MANIFESTS): UserConfig => ({
 
 /** The command line and the library, with their dependencies bundled so that they start quickly. */
 const node: UserConfig = {
+  plugins: [lazyPrices],
   publicDir: false,
   ssr: { noExternal: true, external: ["puppeteer-core"] },
   build: {

@@ -1,5 +1,5 @@
 import { tryParse } from "../core/common/json/scan.ts";
-import { Chunk, Rope } from "../core/common/rope.ts";
+import { Chunk, LONGEST_DIVIDER, Rope } from "../core/common/rope.ts";
 import { fromUtf8, toUtf8 } from "../core/common/text.ts";
 import { viewOf } from "./bytes.ts";
 import { MAX_REMEMBERED } from "./limits.ts";
@@ -9,11 +9,14 @@ export const MAX_CHUNK = 16_384;
 const MIN_CHUNK = 256;
 /** A cut is made at one place in two to this power. */
 const CUT_BITS = 9;
+/** A divider after less than this belongs to the one before it. */
+const MIN_PASSAGE = 24;
 /** Remembered bytes lie side by side in blocks of this size. */
 const STORE_SIZE = 2 ** 18;
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+const LETTER_N = 0x6e;
 
 /** Bytes that have been seen. */
 export interface Seen {
@@ -105,18 +108,26 @@ export class ChunkTable {
   }
 }
 
-/** A rolling hash of the last 32 bytes chooses the place. */
+/** A rolling hash of the last 32 bytes chooses the place, unless a line that divides two texts comes first. */
 function cutAfter(bytes: Uint8Array, start: number, inString: boolean): number {
   const earliest = start + MIN_CHUNK;
   const latest = Math.min(bytes.length, start + MAX_CHUNK - 2 * LONGEST_WAIT);
   let rolling = 0;
+  let lineEnd = start - LONGEST_DIVIDER;
   let at = start;
   while (at < latest) {
     const byte = bytes[at] as number;
     if (rolling >>> (32 - CUT_BITS) === 0 && at >= earliest) break;
     rolling = ((rolling << 1) + Math.imul(byte, 0x9e3779b1)) | 0;
-    if (inString && byte === QUOTE) return at;
-    at += inString && byte === BACKSLASH ? escapeLength(bytes, at) : 1;
+    if (byte === BACKSLASH) {
+      at += escapeLength(bytes, at);
+      // In a string, the body's own escapes are escaped once more.
+      const endsLine = inString ? bytes[at - 1] === BACKSLASH && bytes[at] === LETTER_N : bytes[at - 1] === LETTER_N;
+      if (!endsLine) continue;
+      if (at - lineEnd <= LONGEST_DIVIDER && at - start > MIN_PASSAGE) return inString ? at + 1 : at;
+      lineEnd = at;
+    } else if (inString && byte === QUOTE) return at;
+    else at++;
   }
   for (const last = at + LONGEST_WAIT; at < bytes.length && !(inString && bytes[at] === QUOTE); ) {
     const isInCharacter = ((bytes[at] as number) & 0xc0) === 0x80;

@@ -51,7 +51,10 @@ export async function run(args: string[]): Promise<number> {
 
   const results: { file: string; result: Result }[] = [];
   for (const session of values.merge ? [paths] : paths.map((path) => [path])) {
-    results.push({ file: session.map(nameOf).join(" + "), result: await analyzeFiles(session, options) });
+    results.push({
+      file: session.map(nameOf).join(" + "),
+      result: await analyzeFiles(session, options, values.json === true),
+    });
   }
 
   const [only] = results.length === 1 ? results : [];

@@ -2,12 +2,13 @@ import { readFileSync, statSync } from "node:fs";
 import { InputError } from "../capture/input-error.ts";
 import { percent } from "../core/common/words.ts";
 import { type CustomPrices, checkPrices } from "../core/contract/prices.ts";
-import { analyze, type Options, type Result } from "../index.ts";
+import type { Options, Result } from "../index.ts";
+import { analysisOf } from "../library/analyze.ts";
 import type { Capture, OnProgress } from "../library/capture.ts";
 import { replaceFile } from "./replace-file.ts";
 import { oneLine } from "./terminal.ts";
 
-const HUGE_FILE = 2 ** 29;
+const HUGE_FILE = 2 ** 27;
 
 const PROBLEMS: Record<string, string> = {
   ENOENT: "No such file or folder.",
@@ -35,8 +36,11 @@ export function readPrices(path: string | undefined): CustomPrices {
   }
 }
 
-export const analyzeFiles = (paths: string[], options: Options): Promise<Result> =>
-  readFiles(paths, (captures, onProgress) => analyze(captures, { ...options, onProgress }));
+/** A summary shows no request's `change`, and can go without `changes`. */
+export const analyzeFiles = (paths: string[], options: Options, changes = true): Promise<Result> =>
+  readFiles(paths, async (captures, onProgress) =>
+    (await analysisOf(captures, { ...options, onProgress })).report(options.excerpts, { changes }),
+  );
 
 /** Several paths are one session. Notices and progress go to standard error. */
 export async function readFiles<T extends Pick<Result, "notices">>(

@@ -50,7 +50,7 @@ export async function run(args: string[]): Promise<number> {
     const analysis = await analysisOf(captures, { prices, onProgress }, (exchange) =>
       envelopes.set(exchange.id, envelopeOf(exchange)),
     );
-    return { ...analysis.report(), fixes: analysis.fixes };
+    return { ...analysis.report("safe", { changes: false }), fixes: analysis.fixes };
   });
   if (!fixes || !report.requests.length)
     throw new InputError(`${nameOf(path)}: It holds no LLM call that could be read, so there is nothing to fix.`);

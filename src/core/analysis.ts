@@ -32,7 +32,7 @@ import { planOf } from "./report/plan.ts";
 import type { Failure } from "./report/quoting.ts";
 import { errorText } from "./report/quoting.ts";
 import type { Judged } from "./report/rows.ts";
-import { judged } from "./report/rows.ts";
+import { firstChangeOf, judged } from "./report/rows.ts";
 import { firstTokenOf, predictionsOf } from "./report/statistics.ts";
 import { totalsOf } from "./report/totals.ts";
 import type { SentRequest } from "./simulate/as-sent.ts";
@@ -112,8 +112,9 @@ export class Analysis {
     return this.overviewOf(this.judge("unmasked", this.shown), "unmasked");
   }
 
-  report(quoting: Quoting = "safe"): Report {
-    const session = this.judge(quoting, []);
+  /** Without `changes`, each request's `change` is null. Finding its byte takes a tenth of the time. */
+  report(quoting: Quoting = "safe", { changes = true } = {}): Report {
+    const session = this.judge(quoting, [], changes);
     const { schema, totals, ...rest } = finish(this.overviewOf(session, quoting));
     return { schema, totals, requests: session.map(({ row }) => row), ...rest };
   }
@@ -153,7 +154,7 @@ export class Analysis {
   }
 
   /** The session with its rows. Those of `known` that still hold are kept. */
-  private judge(quoting: Quoting, known: Judged[]): Judged[] {
+  private judge(quoting: Quoting, known: Judged[], changes = true): Judged[] {
     const session = this.hypotheses.revise(this.catchUp());
     const threads = threadsOf(this.relations.turns);
     const agents = agentNamesOf(this.relations.turns, threads);
@@ -161,7 +162,9 @@ export class Analysis {
       const [thread, agent] = [nth(threads, i), nth(agents, i)];
       const old = known[i];
       if (old?.faults === explained.faults && old.thread === thread && old.agent === agent) return old;
-      return judged(explained, thread, agent, billOf(explained, this.prices), quoting);
+      const one = judged(explained, thread, agent, billOf(explained, this.prices), quoting);
+      if (changes) one.row.change = firstChangeOf(explained, quoting);
+      return one;
     });
   }
 

@@ -35,12 +35,13 @@ export function responseOf({ response, _eventSourceMessages: events }: Entry): C
 }
 
 const HIGH_CHARACTERS = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
+const NOT_ASCII = /[^\0-\x7f]/;
 const FOLLOWER = `[${HIGH_CHARACTERS}\xa0-\xbf]`;
 const MISREAD = new RegExp(`[\xc2-\xdf]${FOLLOWER}|[\xe0-\xef]${FOLLOWER}{2}|[\xf0-\xf4]${FOLLOWER}{3}`, "g");
 
 /** Chromium reads a text response that names no charset as windows-1252, although providers send UTF-8. */
 function undoWindows1252(text: string): string {
-  if (/[^\0-\x7f]/.test(text.replace(MISREAD, ""))) return text;
+  if (!NOT_ASCII.test(text) || NOT_ASCII.test(text.replace(MISREAD, ""))) return text;
   const byteOf = (character: string) =>
     HIGH_CHARACTERS.includes(character) ? 0x80 + HIGH_CHARACTERS.indexOf(character) : character.charCodeAt(0);
   return text.replace(MISREAD, (misread) => fromUtf8(Uint8Array.from(misread, byteOf)));

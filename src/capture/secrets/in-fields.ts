@@ -8,9 +8,9 @@ export const CREDENTIAL_NAME =
 export const SETTING_NAME = /(?<!cache_?)keys?$|token$|(^|[_-])(auth|jwt|pwd)$|accesscode/i;
 const TOOLS = /^(tools|toolConfig)$/;
 const CONVERSATION = /^(messages|input|contents|system|output|choices|candidates|content|delta)$/;
-// It starts at the quote, which is quick to search for, and looks back from there.
-const MAY_NAME_FIELD =
-  /"\s*:(?<=((key|secret|passw|credential|auth|byok|accesscode)[\w-]{0,40}|token|headers|cookies?|jwt|pwd)"\s*:)/i;
+const FIELD = String.raw`(?:(?:key|secret|passw|credential|auth|byok|accesscode)[\w-]{0,40}|token|headers|cookies?|jwt|pwd)"\s*:`;
+/** Prose is quickest searched for a key's end, and an event stream, which is nearly all keys, for the words. */
+const [FIELD_IN_PROSE, FIELD_IN_STREAM] = [new RegExp(`"\\s*:(?<=${FIELD})`, "i"), new RegExp(FIELD, "i")];
 
 interface Place {
   secret: boolean;
@@ -33,7 +33,7 @@ function enter({ secret, within }: Place, key: string): Place {
 /** The strings that stand under a credential's name. */
 export function secretsInFields(json: string, key: string): Secret[] {
   const top = enter({ secret: false, within: "settings" }, key);
-  if (!top.secret && !MAY_NAME_FIELD.test(json)) return [];
+  if (!top.secret && !(/^(data|event):/.test(json) ? FIELD_IN_STREAM : FIELD_IN_PROSE).test(json)) return [];
   const open: Place[] = [];
   const secrets: Secret[] = [];
   let here = top;

@@ -2,7 +2,7 @@ import { skeletonOf } from "../../core/common/json/long-strings.ts";
 import { nth } from "../../core/common/lists.ts";
 import type { Chunk, Rope, SharedText } from "../../core/common/rope.ts";
 import { perChunk } from "../../core/common/rope.ts";
-import type { Body, Piece } from "../../core/read/body/body.ts";
+import type { Body } from "../../core/read/body/body.ts";
 import type { SecretNumbers } from "./mask.ts";
 import { hasSecretField, hasSecretText, maskCredentials, maskText } from "./mask.ts";
 
@@ -16,8 +16,6 @@ const cleared = perChunk((): { after?: Chunk | null } => ({}));
 
 /** Masks credentials in request bodies, looking at repeated text once. */
 export class Masker {
-  /** Null for a piece with nothing to mask. */
-  private readonly masked = new WeakMap<Piece, string | null>();
   private readonly numbers: SecretNumbers = new Map();
 
   /** Undefined where there is nothing to mask. */
@@ -31,16 +29,12 @@ export class Masker {
     for (const { key, first, end } of body.members) {
       for (let i = first; i < end; i++) {
         const piece = nth(body.pieces, i);
-        let masked = this.masked.get(piece);
-        if (masked === undefined) {
-          masked = this.maskValue(piece.value, key, known);
-          this.masked.set(piece, masked);
-        }
-        isClean &&= masked === null;
+        if (piece.masked === undefined) piece.masked = this.maskValue(piece.value, key, known);
+        isClean &&= piece.masked === null;
       }
     }
     if (isClean) return undefined;
-    return body.pieces.map((piece) => piece.lead + (this.masked.get(piece) ?? piece.value)).join("") + body.tail;
+    return body.pieces.map((piece) => piece.lead + (piece.masked ?? piece.value)).join("") + body.tail;
   }
 
   private maskValue(value: SharedText, key: string, known: string[]): string | null {
@@ -70,7 +64,9 @@ function placesToMask(value: Rope, known: string[]): [start: number, end: number
     if (cleared(chunk).after === before) continue;
     let [lead, first] = ["", i];
     while (first > 0 && lead.length < LEAD) lead = nth(value.chunks, --first).text + lead;
-    if (!hasSecretText(lead.slice(-LEAD) + chunk.text, known)) {
+    // After another chunk than last time, only the seam is new.
+    const unseen = cleared(chunk).after === undefined ? chunk.text : chunk.text.slice(0, LEAD);
+    if (!hasSecretText(lead.slice(-LEAD) + unseen, known)) {
       cleared(chunk).after = before;
       continue;
     }

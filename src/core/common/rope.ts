@@ -72,3 +72,6 @@ export function joined(texts: SharedText[]): SharedText {
   if (texts.every((text) => typeof text === "string")) return texts.join("");
   return texts.length === 1 ? (texts[0] as SharedText) : new Rope(flatMap(texts, chunksOf));
 }
+
+/** Apps join texts with a blank line or one this short, such as a rule or a closing tag. A cut there keeps each text's chunks the same in any order. */
+export const LONGEST_DIVIDER = 12;

@@ -6,7 +6,7 @@ import { inputOf } from "../read/formats/usage.ts";
 import { isLong } from "../relate/markers.ts";
 import { tokensOfBlock } from "../relate/tokens.ts";
 import type { DraftRequest } from "../simulate/draft.ts";
-import { requestsOf } from "../simulate/draft.ts";
+import { RequestMaker } from "../simulate/draft.ts";
 import type { CacheRequest, Outcome } from "../simulate/simulate.ts";
 import { simulate } from "../simulate/simulate.ts";
 import type { Billed, TokenPrices } from "./bill.ts";
@@ -42,6 +42,7 @@ const SIZE_ERROR = 1.15;
 /** Answers what a session would have cost with some patches. Reported usage is the base, and the simulator gives the difference. */
 export class WhatIf {
   readonly inDollars: boolean;
+  private readonly maker = new RequestMaker();
   private baseline: Outcome<DraftRequest>[] | undefined;
   private readonly drafted: { patches: Patch[]; requests: DraftRequest[] }[] = [];
   /** By model: the share of a predicted read that its hits really read. */
@@ -78,7 +79,7 @@ export class WhatIf {
       (one) => one.patches.length === drafting.length && one.patches.every((patch) => drafting.includes(patch)),
     );
     if (!found) {
-      found = { patches: drafting, requests: requestsOf(draftsOf(this.session, drafting)) };
+      found = { patches: drafting, requests: this.maker.requestsOf(draftsOf(this.session, drafting)) };
       if (this.drafted.push(found) > MOST_DRAFTED) this.drafted.splice(1, 1);
     }
     const markings = [

@@ -1,13 +1,12 @@
+import type { Grains } from "../common/grains.ts";
 import type { Journal } from "../common/journal.ts";
 import { flatMap, nth, sum } from "../common/lists.ts";
 import type { Call } from "../read/call.ts";
 import type { Block } from "../read/prompt/block.ts";
-import { isFromModel } from "../read/prompt/block.ts";
+import { grainsOf, isFromModel } from "../read/prompt/block.ts";
 import type { Prompt } from "../read/prompt/prompt.ts";
 import { align } from "./compare/align.ts";
 import type { Alignment } from "./compare/alignment.ts";
-import type { Grains } from "./compare/grains.ts";
-import { grainsOf } from "./compare/grains.ts";
 import { withNamedHistory } from "./named-history.ts";
 import { hasOwnInstructions, keepsInstructions, statedTask } from "./side-calls.ts";
 import type { Turn } from "./turn.ts";

@@ -55,10 +55,7 @@ function rowOf(explained: Explained, thread: number, agent: string, bill: Bill, 
         : undefined,
     verdict,
     causes: faults.map((fault) => ({ id: fault.cause.id, ...explanationText(fault.describe(), quoting) })),
-    change:
-      turn.alignment && !turn.alignment.edits.every((edit) => isNoChange(turn, edit))
-        ? changeOf(turn.alignment, faults, quoting)
-        : null,
+    change: null,
     lostTokens,
     predictedRead: call.failed || call.partial ? null : outcome.read,
     cost,
@@ -71,6 +68,9 @@ function rowOf(explained: Explained, thread: number, agent: string, bill: Bill, 
     caveats,
   };
 }
+
+export const firstChangeOf = ({ turn, faults }: Explained, quoting: Quoting): Change | null =>
+  turn.alignment?.edits.some((edit) => !isNoChange(turn, edit)) ? changeOf(turn.alignment, faults, quoting) : null;
 
 /** The first edit in cache order. One that is at fault is no branch. */
 export function changeOf(alignment: Alignment, faults: Fault[], quoting: Quoting): Change | null {

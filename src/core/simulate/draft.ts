@@ -85,34 +85,55 @@ export function withSections(draft: Draft, [tools = [], system = [], messages = 
   };
 }
 
-/** Drafts as the simulator takes them. Each keeps its own breakpoints, on the blocks that had them. */
-export function requestsOf(session: Draft[]): DraftRequest[] {
-  const table = new PrefixTable();
-  const byTurn = new Map<Turn | null, DraftRequest>();
-  return session.map((draft) => {
-    const { turn, items, toolsEnd, systemEnd, rules, startedAt } = draft;
-    const prompt = { blocks: items.map(({ block }) => block), toolsEnd, systemEnd };
-    const prefixes = table.prefixesOf(draft.scope, prompt);
-    const at = new Float32Array(items.length + 1);
-    let size = nth(turn.tokens.at, 0);
-    at[0] = size;
-    for (let i = 0; i < items.length; i++) at[i + 1] = size += (items[i] as Item).tokens;
-    const request: DraftRequest = {
+/** Turns drafts into what the simulator takes. A draft that is as it was last time is not worked out again. */
+export class RequestMaker {
+  private readonly table = new PrefixTable();
+  private readonly unchanged = new Map<Draft, DraftRequest>();
+
+  /** Each keeps its own breakpoints, on the blocks that had them. */
+  requestsOf(session: Draft[]): DraftRequest[] {
+    const byTurn = new Map<Turn | null, DraftRequest>();
+    return session.map((draft) => {
+      const parent = byTurn.get(draft.turn.parent);
+      const make = () => this.requestOf(draft, parent);
+      const request =
+        isAsSent(draft) && (!parent || isAsSent(parent.draft)) ? getOrAdd(this.unchanged, draft, make) : make();
+      byTurn.set(draft.turn, request);
+      return request;
+    });
+  }
+
+  private requestOf(draft: Draft, parent: DraftRequest | undefined): DraftRequest {
+    const { turn, rules, startedAt } = draft;
+    const { prompt, tokens } = isAsSent(draft) ? turn : sizesOf(draft);
+    const prefixes = this.table.prefixesOf(draft.scope, prompt);
+    return {
       draft,
       rules,
       startedAt,
       answeredAt: startedAt + (turn.call.timing.headersMs ?? 0),
       prompt,
       prefixes,
-      tokens: { at, total: Math.round(size + turn.tokens.total - nth(turn.tokens.at, turn.prompt.blocks.length)) },
+      tokens,
       markers: draft.markers ?? carriedMarkers(draft),
       refused: turn.call.failed,
+      overlap: overlapOf({ prompt, prefixes, tokens }, parent),
     };
-    request.overlap = overlapOf(request, byTurn.get(turn.parent));
-    byTurn.set(turn, request);
-    return request;
-  });
+  }
 }
+
+function sizesOf({ turn, items, toolsEnd, systemEnd }: Draft): Pick<CacheRequest, "prompt" | "tokens"> {
+  const at = new Float32Array(items.length + 1);
+  let size = nth(turn.tokens.at, 0);
+  at[0] = size;
+  for (let i = 0; i < items.length; i++) at[i + 1] = size += (items[i] as Item).tokens;
+  return {
+    prompt: { blocks: items.map(({ block }) => block), toolsEnd, systemEnd },
+    tokens: { at, total: Math.round(size + turn.tokens.total - nth(turn.tokens.at, turn.prompt.blocks.length)) },
+  };
+}
+
+const isAsSent = (draft: Draft) => draft === drafts.get(draft.turn);
 
 function carriedMarkers(draft: Draft): Marker[] {
   const { turn, items, tail, rules } = draft;

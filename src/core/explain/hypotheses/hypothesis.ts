@@ -1,7 +1,7 @@
 import type { Rules } from "../../providers/rules.ts";
 import type { Turn } from "../../relate/turn.ts";
 import type { Draft } from "../../simulate/draft.ts";
-import { draftOf, requestsOf } from "../../simulate/draft.ts";
+import { draftOf, RequestMaker } from "../../simulate/draft.ts";
 import { simulate } from "../../simulate/simulate.ts";
 import type { Cause, Found, Wording } from "../cause.ts";
 import type { Explained } from "../explain.ts";
@@ -23,7 +23,10 @@ export interface Hypothesis extends Pick<Cause, "id" | "remedies"> {
 
 /** The reads if the provider saw each request this way. */
 export const readsIf = ({ members }: Trial, seen: (draft: Draft) => Draft): number[] =>
-  Array.from(simulate(requestsOf(members.map(({ turn }) => seen(draftOf(turn))))), ({ read }) => read);
+  Array.from(
+    simulate(new RequestMaker().requestsOf(members.map(({ turn }) => seen(draftOf(turn))))),
+    ({ read }) => read,
+  );
 
 export const cachesNothing = ({ members }: Trial): boolean =>
   members.every(({ turn: { usage } }) => !usage?.read && !usage?.write);

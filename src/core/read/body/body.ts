@@ -1,8 +1,10 @@
 import { skeletonOf } from "../../common/json/long-strings.ts";
 import { tryParse } from "../../common/json/scan.ts";
-import { getOrAdd, nth, sum } from "../../common/lists.ts";
+import { nth, sum } from "../../common/lists.ts";
 import type { SharedText } from "../../common/rope.ts";
 import { joined } from "../../common/rope.ts";
+import type { Part } from "../prompt/block.ts";
+import type { Reader } from "../prompt/readers.ts";
 
 /** A top-level value of a body, or one element of a top-level list. Requests that repeat it share one object. */
 export interface Piece {
@@ -11,6 +13,12 @@ export interface Piece {
   value: SharedText;
   /** Of both. */
   bytes: number;
+  /** What has been worked out from it. A session has so many pieces that WeakMaps would slow the collector. */
+  parsed: unknown;
+  shape: unknown;
+  blocks: { read: Reader; parts: Part[] } | undefined;
+  /** Its value with credentials masked; null where it has none. */
+  masked: string | null | undefined;
 }
 
 /** The pieces from `first` up to `end`. */
@@ -92,9 +100,15 @@ export class Body {
   }
 }
 
-const [values, shapes] = [new WeakMap<Piece, unknown>(), new WeakMap<Piece, unknown>()];
-const valueOfPiece = (piece: Piece): unknown => getOrAdd(values, piece, () => tryParse(String(piece.value)));
-const shapeOf = (piece: Piece): unknown => getOrAdd(shapes, piece, () => tryParse(skeletonOf(piece.value).text));
+function valueOfPiece(piece: Piece): unknown {
+  piece.parsed ??= tryParse(String(piece.value));
+  return piece.parsed;
+}
+
+function shapeOf(piece: Piece): unknown {
+  piece.shape ??= tryParse(skeletonOf(piece.value).text);
+  return piece.shape;
+}
 
 export const pointer = (path: (string | number)[]): string =>
   path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");

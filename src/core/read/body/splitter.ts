@@ -77,6 +77,10 @@ export class Splitter {
       // A short value lets go of its chunks.
       value: value.length > LONGEST_FLAT ? value : value.chunks.length > 1 ? String(value) : detach(String(value)),
       bytes: utf8Length(lead) + bytes,
+      parsed: undefined,
+      shape: undefined,
+      blocks: undefined,
+      masked: undefined,
     };
     this.known.set(key, piece);
     this.size += value.length;

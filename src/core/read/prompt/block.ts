@@ -1,3 +1,5 @@
+import type { Grains } from "../../common/grains.ts";
+import { grainsIn } from "../../common/grains.ts";
 import { chain, hash } from "../../common/hash.ts";
 import { child, isTrue, type Node, pathOf, properties, stringAt } from "../../common/json/tree.ts";
 import { flatMap, sum } from "../../common/lists.ts";
@@ -27,6 +29,8 @@ export interface Block {
   /** A JSON Pointer from the start of its piece of the body. */
   path: string;
   spelling(): Spelling;
+  /** Worked out when first needed. */
+  grains: Grains[] | undefined;
 }
 
 /** Where each part of a block stands in the JSON. */
@@ -85,6 +89,7 @@ export function blockOf(node: Node, kind: Block["kind"], role: string, field?: s
     callIds: ids.length ? ids.map(({ text }) => String(text)) : NO_IDS,
     path: pointer(pathOf(node)),
     spelling: () => ({ leaves, node }),
+    grains: undefined,
   };
   return [block, ...markOf(marker)];
 }
@@ -103,6 +108,7 @@ export const heldBlock = (text: string, role: string, tokens: number): Block => 
   callIds: [],
   path: "",
   spelling: () => ({ leaves: [], node: null }),
+  grains: undefined,
 });
 
 const nameOf = (node: Node): string | undefined =>
@@ -122,8 +128,20 @@ export const textWithoutIds = ({ text, callIds }: Block): string =>
 /** The block as it would be with other text. */
 export function withText(block: Block, text: SharedText): Block {
   const { id, bytes } = measure(text);
-  return { ...block, id: chain(id, hash(block.role)), text, bytes, weight: block.weight + bytes - block.bytes };
+  return {
+    ...block,
+    id: chain(id, hash(block.role)),
+    text,
+    bytes,
+    grains: undefined,
+    weight: block.weight + bytes - block.bytes,
+  };
 }
 
 export const textBlock = (text: SharedText, role: string): Block =>
   withText({ ...heldBlock("", role, 0), kind: "text" }, text);
+
+export function grainsOf(block: Block): Grains[] {
+  block.grains ??= grainsIn(block.text);
+  return block.grains;
+}

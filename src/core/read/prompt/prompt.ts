@@ -51,8 +51,6 @@ export function lastQuestionOf({ blocks, systemEnd }: Sections): [start: number,
   return [start, end];
 }
 
-const parsed = new WeakMap<Piece, { read: Reader; parts: Part[] }>();
-
 const parse = (piece: Piece, read: Reader): Part[] => read(parseStrict(piece.value));
 
 const RECENT_PIECES = 32;
@@ -70,15 +68,14 @@ function spellAgain(piece: Piece, read: Reader, index: number): Spelling {
 }
 
 function partsOf(piece: Piece, read: Reader): Part[] {
-  let known = parsed.get(piece);
-  if (known?.read !== read) {
-    known = { read, parts: parse(piece, read).slice() };
-    for (const [i, part] of known.parts.entries())
+  if (piece.blocks?.read !== read) {
+    piece.blocks = { read, parts: parse(piece, read).slice() };
+    piece.blocks.parts.forEach((part, i) => {
       if (part.kind !== "mark") part.spelling = spellAgain.bind(null, piece, read, i);
-    parsed.set(piece, known);
+    });
     recent.delete(piece);
   }
-  return known.parts;
+  return piece.blocks.parts;
 }
 
 const LONGEST_LABEL = 100;

@@ -4,7 +4,6 @@ import type { Captured, Place } from "../../contract/quote.ts";
 import type { Span } from "../../contract/views.ts";
 import type { Prompt } from "../../read/prompt/prompt.ts";
 import type { Alignment, Edit } from "./alignment.ts";
-import { MOSTLY } from "./alignment.ts";
 import { spansOf } from "./spans.ts";
 import type { VolatileKind } from "./volatile.ts";
 import { volatileKind } from "./volatile.ts";
@@ -18,7 +17,7 @@ export const textsOf = ({ before, after }: Alignment, edit: Edit): [before: Shar
 const known = new WeakMap<Edit, Span[]>();
 
 export const spansOfEdit = (alignment: Alignment, edit: Edit): Span[] =>
-  getOrAdd(known, edit, () => spansOf(...textsOf(alignment, edit), edit.kept < MOSTLY));
+  getOrAdd(known, edit, () => spansOf(...textsOf(alignment, edit), edit.kept));
 
 /** The text around the first changed span of an edit, as far as both prompts share it. */
 export function excerptOf(alignment: Alignment, edit: Edit): Place["excerpt"] {

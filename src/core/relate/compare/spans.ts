@@ -17,16 +17,16 @@ const LONGEST_VALUE = 64;
 /** Past these, the texts are too unlike for detail to help, and one span stands for the lot. */
 const MAX_EDITS = 200;
 const MAX_WORD_DIFF = 40_000;
-const MAX_REWRITE_DIFF = 16_000;
+const MAX_REWRITTEN = 8000;
 /** Longer texts are first divided at a chunk that they share, which spares reading what lies between two changes. */
 const MAX_LINE_DIFF = 16_000;
 
-/** The places where two texts differ, each widened to whole words or values. `isRewritten` if little of the first is kept. */
-export function spansOf(before: SharedText, after: SharedText, isRewritten = false): Span[] {
+/** The places where two texts differ, each widened to whole words or values. `kept` is the share of the first that the second has too. */
+export function spansOf(before: SharedText, after: SharedText, kept = 1): Span[] {
   const cut = ({ before: a, after: b }: Span) => [before.slice(...a), after.slice(...b)] as const;
   const whole = trim(before, after);
   const [a, b] = [partOf(before, ...whole.before), partOf(after, ...whole.after)];
-  if (!a.length || !b.length || (isRewritten && a.length + b.length > MAX_REWRITE_DIFF)) return [whole];
+  if (!a.length || !b.length || (1 - kept) * before.length > MAX_REWRITTEN) return [whole];
   const anchor = a.length + b.length > MAX_LINE_DIFF ? anchorOf(a, b) : undefined;
   if (anchor) {
     const shifted =

@@ -51,5 +51,19 @@ function looksRandom(a: string, b: string): boolean {
 
 const ANY = new RegExp(`(?:${DATE.source}|${TIME.source})[\\w:.+-]*|${UUID_OR_HASH.source}`, "gi");
 
+/** Each of those has a digit, which is far quicker to search for. */
+const FROM_DIGIT = /\d[\w:./+-]*/g;
+
 /** The text with its plain times, dates and ids blanked. */
-export const withoutVolatileValues = (text: string): string => text.replace(ANY, "");
+export function withoutVolatileValues(text: string): string {
+  let kept = "";
+  let done = 0;
+  for (const { index, 0: rest } of text.matchAll(FROM_DIGIT)) {
+    let start = index;
+    while (start > done && /[\w-]/.test(text.charAt(start - 1))) start--;
+    const end = index + rest.length;
+    kept += text.slice(done, start) + text.slice(start, end).replace(ANY, "");
+    done = end;
+  }
+  return kept + text.slice(done);
+}
