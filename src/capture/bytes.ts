@@ -1,6 +1,7 @@
 import { fromUtf8 } from "../core/common/text.ts";
 import { MAX_RECORD } from "./limits.ts";
 
+/** A chunk may be written over once the next but one has been asked for, so whoever keeps it longer copies it. */
 export type Bytes = AsyncIterable<Uint8Array>;
 
 export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -44,7 +45,7 @@ export class Gathered {
   add(part: Uint8Array): void {
     this.length += part.length;
     if (this.length > this.limit) this.parts = [];
-    else this.parts.push(part);
+    else this.parts.push(new Uint8Array(part));
   }
 
   /** Null if they passed the limit. It then starts anew. */

@@ -9,6 +9,8 @@ export const MAX_CHUNK = 16_384;
 const MIN_CHUNK = 256;
 /** A cut is made at one place in two to this power. */
 const CUT_BITS = 9;
+/** Encoded data is replaced whole or not at all, so it does with longer chunks. */
+const DATA_CUT_BITS = 12;
 /** A divider after less than this belongs to the one before it. */
 const MIN_PASSAGE = 24;
 /** Remembered bytes lie side by side in blocks of this size. */
@@ -117,7 +119,12 @@ function cutAfter(bytes: Uint8Array, start: number, inString: boolean): number {
   let at = start;
   while (at < latest) {
     const byte = bytes[at] as number;
-    if (rolling >>> (32 - CUT_BITS) === 0 && at >= earliest) break;
+    if (
+      rolling >>> (32 - CUT_BITS) === 0 &&
+      at >= earliest &&
+      (rolling >>> (32 - DATA_CUT_BITS) === 0 || !isData(bytes, at))
+    )
+      break;
     rolling = ((rolling << 1) + Math.imul(byte, 0x9e3779b1)) | 0;
     if (byte === BACKSLASH) {
       at += escapeLength(bytes, at);
@@ -136,6 +143,12 @@ function cutAfter(bytes: Uint8Array, start: number, inString: boolean): number {
   }
   return Math.min(at, bytes.length);
 }
+
+/** No word is as long as this. */
+const DATA_RUN = 32;
+
+const isData = (bytes: Uint8Array, end: number) =>
+  bytes.subarray(end - DATA_RUN, end).every((byte) => byte >= 0x2b && byte <= 0x7a && byte !== BACKSLASH);
 
 /** How far a cut moves on to spare a character or an escape of the body's own. */
 const LONGEST_WAIT = 16;

@@ -1,4 +1,5 @@
 import { createReadStream, lstatSync, readdirSync, statSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Bytes } from "../capture/bytes.ts";
@@ -6,7 +7,7 @@ import { type CaptureFile, readCapture, readFiles } from "../capture/file.ts";
 import { InputError } from "../capture/input-error.ts";
 import { hasCaptureName, isClutter, mayBeAttachment, NO_CAPTURE_FILE } from "../capture/names.ts";
 import type { OnNotice, ReadOptions } from "../capture/reading.ts";
-import { sum } from "../core/common/lists.ts";
+import { nth, sum } from "../core/common/lists.ts";
 import { toUtf8 } from "../core/common/text.ts";
 import type { Exchange } from "../core/contract/exchange.ts";
 
@@ -76,7 +77,8 @@ const fileAt = (path: string, size: number, inFolder: boolean): Input => ({
   path: path.replaceAll(sep, "/"),
   inFolder,
   size,
-  stream: () => createReadStream(path, { highWaterMark: size && size < 2 ** 20 ? size : 2 ** 20 }),
+  stream: () =>
+    size > READ_SIZE ? bytesOfLargeFile(path) : createReadStream(path, { highWaterMark: size || READ_SIZE }),
   sibling(name) {
     // A HAR may name any path, so only Playwright's own names beside it are followed.
     const other = basename(name) === name && mayBeAttachment(name) ? join(dirname(path), name) : "";
@@ -84,6 +86,26 @@ const fileAt = (path: string, size: number, inFolder: boolean): Input => ({
     return stats?.isFile() ? fileAt(other, stats.size, true) : undefined;
   },
 });
+
+const READ_SIZE = 2 ** 20;
+
+/** Reads ahead, into three buffers in turn. A new one for each read would set off a full collection every few dozen. */
+async function* bytesOfLargeFile(path: string): Bytes {
+  const file = await open(path);
+  const buffers = [0, 1, 2].map(() => new Uint8Array(READ_SIZE));
+  const read = (turn: number) => file.read(nth(buffers, turn % buffers.length), 0, READ_SIZE);
+  let next = read(0);
+  try {
+    for (let turn = 1; ; turn++) {
+      const { buffer, bytesRead } = await next;
+      if (!bytesRead) return;
+      next = read(turn);
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await next.finally(() => file.close());
+  }
+}
 
 async function* bytesOf(capture: Exclude<Capture, string | URL>): Bytes {
   if (capture instanceof Uint8Array) yield capture;

@@ -4,10 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { builtPath } from "../../src/built.ts";
 import { median } from "../../src/core/common/lists.ts";
-import { agentRun, agentRuns, manyThreads, restampedRun, writeHar } from "./sessions.ts";
+import { agentRun, restampedRun, writeHar } from "./sessions.ts";
+import { SHAPES } from "./shapes.ts";
 
 const BASELINE = `const har = JSON.parse(require("node:fs").readFileSync(process.argv[1], "utf8"));
-for (const { request } of har.log.entries) JSON.parse(request.postData.text);`;
+for (const { request } of har.log.entries) if (request.postData) JSON.parse(request.postData.text);`;
 const PEAK = 'process.on("exit", () => console.error("peak", process.resourceUsage().maxRSS));';
 
 /** Reading extra certificates would slow every Node start alike, and flatter the ratios. */
@@ -32,62 +33,57 @@ const coldbyte = (...args) => [builtPath("node", "cli.js"), ...args];
 const ratio = (args, reference, rounds) =>
   median(Array.from({ length: rounds }, () => node(args).ms / node(reference).ms));
 
+/** The fastest peer's time on each shape, against the same baseline. Shapes that it has no figure for must stay under 2. */
+const PEER = {
+  append: 1.5,
+  window: 2.1,
+  screenshots: 1.6,
+  transcript: 0.8,
+  document: 0.8,
+  "document-clock": 0.9,
+  rag: 1.4,
+  oneshot: 2.9,
+  eval: 2.7,
+};
+const SCALE = 10;
+
 export async function measure() {
   const folder = mkdtempSync(join(tmpdir(), "coldbyte-bench-"));
-  const har = (name, entries) => writeHar(join(folder, `${name}.har`), entries);
-  const megabytes = (path) => `${Math.round(statSync(path).size / 1e6)} MB`;
-  const againstBaseline = (name, path, limit, args = ["analyze", path]) => ({
-    name: `${name} (${megabytes(path)}), against the baseline`,
-    value: ratio(coldbyte(...args), ["-e", BASELINE, path], 5),
-    unit: "×",
-    limit,
-  });
-  try {
-    const large = har("large", agentRun());
-    const ten = har("ten", agentRuns(10));
-    const report = join(folder, "report.html");
-    writeFileSync(join(folder, "peak.cjs"), PEAK);
+  const path = (name) => join(folder, name);
+  writeFileSync(path("peak.cjs"), PEAK);
+  const peakOf = (args) => (Number(/peak (\d+)/.exec(node(["-r", path("peak.cjs"), ...args]).stderr)[1]) * 1024) / 1e6;
+  const times = (name, value, limit) => ({ name, value, unit: "×", limit });
+
+  function measureShape([name, make]) {
+    const [large, small] = [writeHar(path("large.har"), make(SCALE)), writeHar(path("small.har"), make(1))];
+    const analyze = coldbyte("analyze", large);
+    const baseline = ["-e", BASELINE, large];
+    // Most shapes grow with the square of their scale.
+    const growth = statSync(large).size / statSync(small).size;
     return [
-      { name: "Baseline on the large session", value: median([1, 2, 3].map(() => baselineMs(large))), unit: "ms" },
-      againstBaseline("analyze, large session", large, 1.25),
-      againstBaseline("analyze, with a clock", har("clock", agentRun({ clock: true })), 2),
-      ...["chat", "responses", "gemini"].map((api) =>
-        againstBaseline(`analyze, as ${api}`, har("other", agentRun({ api, seed: 7 })), 1.25),
+      times(
+        `${name} (${Math.round(statSync(large).size / 1e6)} MB): analyze`,
+        ratio(analyze, baseline, 5),
+        PEER[name] ?? 2,
       ),
-      againstBaseline("analyze, every message changed on every turn", har("other", restampedRun(200))),
-      againstBaseline("report to HTML", large, undefined, ["report", large, "-o", report]),
-      { name: "Size of that report", value: statSync(report).size / 1e6, unit: "MB", limit: 1 },
-      {
-        name: `analyze, ten runs (${megabytes(ten)}), against one`,
-        value: ratio(coldbyte("analyze", ten), coldbyte("analyze", large), 3),
-        unit: "×",
-        limit: 12,
-      },
-      {
-        name: "Peak memory on ten runs",
-        value:
-          (Number(/peak (\d+)/.exec(node(["-r", join(folder, "peak.cjs"), ...coldbyte("analyze", ten)]).stderr)[1]) *
-            1024) /
-          1e6,
-        unit: "MB",
-        limit: 400,
-      },
-      {
-        name: "analyze, 10,000 requests in 500 threads, against 1,000 in 50",
-        value: ratio(
-          coldbyte("analyze", har("many", manyThreads(10_000, 500))),
-          coldbyte("analyze", har("few", manyThreads(1000, 50))),
-          3,
-        ),
-        unit: "×",
-        limit: 12,
-      },
-      {
-        name: "analyze, small file, against node -e 0",
-        value: ratio(coldbyte("analyze", har("small", agentRun({ turns: 4 }))), ["-e", "0"], 21),
-        unit: "×",
-        limit: 3,
-      },
+      { name: `${name}: peak memory`, value: peakOf(analyze), unit: "MB", limit: 300 },
+      times(`${name}: time for ten times the input`, (10 / growth) * ratio(analyze, coldbyte("analyze", small), 1), 12),
+      times(`${name}: report to HTML`, ratio(coldbyte("report", large, "-o", path("out.html")), baseline, 1)),
+      times(`${name}: report to JSON`, ratio(coldbyte("report", large, "-o", path("out.json")), baseline, 1)),
+      times(`${name}: fix`, ratio(coldbyte("fix", large, "-o", path("out.har")), baseline, 1)),
+    ];
+  }
+
+  try {
+    const worst = writeHar(path("worst.har"), restampedRun(200));
+    const tiny = writeHar(path("tiny.har"), agentRun({ turns: 4 }));
+    return [
+      ...Object.entries(SHAPES).flatMap(measureShape),
+      times(
+        "Every message changed on every turn: analyze",
+        ratio(coldbyte("analyze", worst), ["-e", BASELINE, worst], 3),
+      ),
+      times("A small file: analyze, against node -e 0", ratio(coldbyte("analyze", tiny), ["-e", "0"], 21), 3),
     ];
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -5,6 +5,7 @@ const PARTS = {
   "command-line": () => import("./command-line.ts"),
   inputs: () => import("./inputs.ts"),
   panel: () => import("./panel.ts"),
+  plan: () => import("./plan.ts"),
   recorder: () => import("./recorder.ts"),
   "recorder-files": () => import("./recorder-files.ts"),
   "recorder-kill": () => import("./recorder-kill.ts"),

@@ -34,10 +34,6 @@ export function* restampedRun(turns) {
   }
 }
 
-export function* agentRuns(count) {
-  for (let seed = 1; seed <= count; seed++) yield* agentRun({ seed });
-}
-
 /** Short conversations that take turns, in every format, some with a fault. */
 export function* manyThreads(requests, threads) {
   const apis = Object.keys(APIS);

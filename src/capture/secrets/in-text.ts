@@ -32,7 +32,7 @@ const SIGN = new RegExp(
   anyOf([
     /-(?<=(?:sk|xai|pplx|nvapi|glpat|xox.|KEY)-)(?:[\w-]{20}|----)/,
     /_(?<=(?:gsk|hf|gh.|pat|live|test|vck|fw|r8)_)\w{20}/,
-    /AIza|ya29\.|A[KS]IA|eyJ|Bearer /,
+    /AIza|29\.(?<=ya29\.)|A[KS]IA|J(?<=eyJ)|Bearer /,
     /@(?<=:[^\s"/@]{1,1024}@)/,
     /\\u00[2-7]/,
   ]),

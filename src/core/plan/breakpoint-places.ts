@@ -25,7 +25,10 @@ const USUAL: BreakpointPlace[] = [
   { words: "the last block of the history", endIn: lastOf },
   { words: "the end of the system prompt", endIn: ({ prompt }) => prompt.systemEnd },
   { words: "the last tool", endIn: ({ prompt }) => prompt.toolsEnd },
-  { words: "the block before the user's latest message", endIn: (request) => lastQuestionOf(withoutTail(request))[0] },
+  {
+    words: "the block before the user's latest message",
+    endIn: (request) => lastQuestionOf(request.prompt, lastOf(request))[0],
+  },
   {
     words: "the block before the latest answer, where the previous request ended",
     endIn({ prompt: { blocks } }) {
@@ -35,9 +38,6 @@ const USUAL: BreakpointPlace[] = [
     },
   },
 ];
-
-const withoutTail = (request: DraftRequest) =>
-  request.draft.tail ? { ...request.prompt, blocks: request.prompt.blocks.slice(0, lastOf(request)) } : request.prompt;
 
 /** How many of the commonest places of a change are tried, counted from either end. */
 const MOST_LEARNED = 2;

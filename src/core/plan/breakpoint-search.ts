@@ -40,7 +40,8 @@ export const takesBreakpoints = ({ call }: Turn): boolean =>
   call.rules.entries === "breakpoints" && call.rules.breakpoints !== undefined && !call.partial;
 
 /** The part of each agent's requests that a search looks at: those up to, or from, its first fault. */
-export function samplesOf(session: Billed[], atFault: Billed[], inDollars: boolean): WhatIf[] {
+export function samplesOf(whole: WhatIf, atFault: Billed[]): WhatIf[] {
+  const { session, inDollars } = whole;
   const agents = groupBy(
     session.filter(({ turn }) => takesBreakpoints(turn)),
     ({ agent }) => agent,
@@ -55,7 +56,8 @@ export function samplesOf(session: Billed[], atFault: Billed[], inDollars: boole
     .map(([agent, [first]]) => {
       const members: Billed[] = agents.get(agent) ?? [];
       const from = Math.max(0, Math.min(members.indexOf(first) - 1, members.length - MOST_SEARCHED));
-      return new WhatIf(members.slice(from, from + MOST_SEARCHED), inDollars);
+      const sample = members.slice(from, from + MOST_SEARCHED);
+      return sample.length === session.length ? whole : new WhatIf(sample, inDollars);
     });
 }
 

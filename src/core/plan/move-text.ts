@@ -8,6 +8,8 @@ import type { Draft, Item } from "../simulate/draft.ts";
 import { sectionsOf, withSections } from "../simulate/draft.ts";
 import type { Patch } from "./patch.ts";
 
+const ID_ENDS = 2 ** 16;
+
 interface Rewritten {
   /** What stays in the block's place: each a block, and the parts of the original that it holds. */
   stays: { block: Block; keep: Range[] }[];
@@ -16,11 +18,15 @@ interface Rewritten {
 
 /** Gives the function that cuts blocks, and moves text to the end, as these patches say. */
 export function textMover(patches: Patch[]): (draft: Draft) => Draft {
+  if (!patches.some(({ moves, splits }) => moves ?? splits)) return (draft) => draft;
   const moves = flatMap(patches, (patch) => patch.moves ?? []);
   const splits = flatMap(patches, (patch) => patch.splits ?? []);
   const rewritten = new Map<number, Rewritten>();
   const maps = [...moves, ...splits];
-  const isTouched = ({ block }: Item) => maps.some((map) => map.has(block.id));
+  // Nearly every block is untouched, which the end of its id tells sooner than a map does.
+  const ends = new Uint8Array(ID_ENDS);
+  for (const map of maps) for (const id of map.keys()) ends[id & (ID_ENDS - 1)] = 1;
+  const isTouched = ({ block: { id } }: Item) => ends[id & (ID_ENDS - 1)] === 1 && maps.some((map) => map.has(id));
 
   const isPinned = ({ block }: Item) => patches.some(({ toStart, moves }) => toStart && moves?.has(block.id));
 
@@ -46,22 +52,27 @@ export function textMover(patches: Patch[]): (draft: Draft) => Draft {
   return (draft) => {
     const last = draft.items.at(-1)?.block;
     // Nothing may follow the start of an answer that the model is to finish.
-    if (!maps.length || !last || (isFromModel(last) && last.kind === "text") || !draft.items.some(isTouched))
-      return draft;
+    if (!last || (isFromModel(last) && last.kind === "text") || !draft.items.some(isTouched)) return draft;
     const [atStart, atEnd]: [Moved[], Moved[]] = [[], []];
     const [tools = [], system = [], messages = []] = sectionsOf(draft).map((items) =>
-      flatMap(items, (item) => {
-        if (!isTouched(item)) return item;
-        const { stays, moved } = getOrAdd(rewritten, item.block.id, () => rewrite(item.block));
-        const share = ({ length }: { length: number }) => (item.tokens * length) / item.block.text.length;
-        if (moved) (isPinned(item) ? atStart : atEnd).push({ text: moved, tokens: share(moved) });
-        return stays.map(({ block, keep }) => ({ ...item, block, keep, tokens: share(block.text) }));
-      }),
+      !items.some(isTouched)
+        ? items
+        : flatMap(items, (item) => {
+            if (!isTouched(item)) return item;
+            const { stays, moved } = getOrAdd(rewritten, item.block.id, () => rewrite(item.block));
+            const share = ({ length }: { length: number }) => (item.tokens * length) / item.block.text.length;
+            if (moved) (isPinned(item) ? atStart : atEnd).push({ text: moved, tokens: share(moved) });
+            return stays.map(({ block, keep }) => ({ ...item, block, keep, tokens: share(block.text) }));
+          }),
     );
     const isPassing = draft.rules.bindsThinking && patches.some(({ passing }) => passing);
     const note = isPassing ? noteOf(atEnd, "system", "passing") : noteOf(atEnd, tailRole(draft.rules));
-    const history = [...noteOf(atStart, "user"), ...messages, ...note];
-    return { ...withSections(draft, [tools, system, history]), tail: atEnd.length ? 1 : 0 };
+    const history = noteOf(atStart, "user").concat(messages, note);
+    return {
+      ...withSections(draft, [tools, system, history]),
+      tail: atEnd.length ? 1 : 0,
+      hasHalves: splits.length > 0,
+    };
   };
 }
 

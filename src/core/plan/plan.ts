@@ -42,7 +42,7 @@ export function* plan(problems: Problem[], session: Billed[]): Steps<Planned> {
     members: blamed?.members ?? [...new Set(atFault)].sort((a, b) => a.turn.number - b.turn.number),
     patches: [],
   };
-  const search = new Search(whatIf, samplesOf(session, atFault, whatIf.inDollars), marking, start.cost);
+  const search = new Search(whatIf, samplesOf(whatIf, atFault), marking, start.cost);
 
   const alone: Planned["alone"] = [];
   for (const choice of choices) alone.push(yield* search.bestAlone(choice));

@@ -69,11 +69,14 @@ export class Search {
     return this.costOf(marked) < this.costOf(others) - least * this.startCost ? marked : others;
   }
 
-  /** Faults hide one another and fixes undo one another, so this starts once from a patch for each, and once from none. */
+  /** Faults hide one another and fixes undo one another, so this starts from a patch for each, and again from the best single one if that is no dearer. */
   *cheapest(options: Fix[]): Steps<Fix[]> {
     const byChoice = groupBy(options, ({ choice }) => choice);
     const all = yield* this.withBreakpoints([...byChoice.values()].map(([first]) => first));
-    return yield* this.best([yield* this.improve([], byChoice), yield* this.improve(all, byChoice)]);
+    const found = yield* this.improve(all, byChoice);
+    const single = yield* this.best([[], ...options.map((fix) => [fix])]);
+    const isBeaten = (yield* this.best([single, found])) === found;
+    return isBeaten ? found : yield* this.improve(single, byChoice);
   }
 
   /** Changes one choice at a time, and searches the breakpoints anew, until nothing lowers the cost. */

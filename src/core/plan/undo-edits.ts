@@ -1,7 +1,7 @@
 import { flatMap, nth, sum } from "../common/lists.ts";
 import { isFromModel, isFromUser } from "../read/prompt/block.ts";
 import { rangeOf, SECTIONS } from "../read/prompt/prompt.ts";
-import type { Edit } from "../relate/compare/alignment.ts";
+import type { Alignment, Edit } from "../relate/compare/alignment.ts";
 import type { Turn } from "../relate/turn.ts";
 import type { Draft, Item } from "../simulate/draft.ts";
 import { draftOf, sectionsOf, withSections } from "../simulate/draft.ts";
@@ -13,11 +13,37 @@ export function undoEdits(turn: Turn, parent: Draft, undone: Set<Edit>, mostToke
   const isAsSent = parent === draftOf(parent.turn) && !alignment?.edits.some((edit) => undone.has(edit));
   if (!alignment || isAsSent || turn.call.continues) return sent;
 
+  let changes: ReturnType<typeof changesOf> | undefined;
+  const continues = turn.continues && !turn.compacted;
+  const merged = sectionsOf(parent).map((items, i) => {
+    const [start, end] = rangeOf(turn.prompt, nth(SECTIONS, i));
+    const isHistory = SECTIONS[i] === "messages";
+    const [parentStart, parentEnd] = rangeOf(alignment.before, nth(SECTIONS, i));
+    // Most turns only append.
+    if (
+      start === parentStart &&
+      (continues || !isHistory) &&
+      !alignment.edits.some(({ section }) => section === SECTIONS[i])
+    )
+      return items.concat(sent.items.slice(parentEnd, end));
+    changes ??= changesOf(alignment, undone, sent);
+    const { fates, branch, late } = changes;
+    const kept = inherit(items, fates, isHistory ? (continues ? branch : 0) : fates.length).filter(
+      ({ own }) => own < 0 || (start <= own && own < end),
+    );
+    return interleave(kept, sent.items.slice(start, end), late);
+  });
+  const draft = withSections(sent, merged);
+  if (mostTokens === Number.POSITIVE_INFINITY) return draft;
+  const size = turn.tokens.total + sum(draft.items, ({ tokens }) => tokens) - sum(sent.items, ({ tokens }) => tokens);
+  return size > mostTokens ? withSections(sent, merged.with(2, sectionsOf(sent)[2])) : draft;
+}
+
+function changesOf(alignment: Alignment, undone: Set<Edit>, sent: Draft) {
   // What becomes of each of the parent's blocks: the block that it now stands for, KEPT for none, or GONE.
   const fates = new Int32Array(alignment.before.blocks.length).fill(GONE);
-  alignment.source.forEach((place, own) => {
-    if (place >= 0) fates[place] = own;
-  });
+  const { source } = alignment;
+  for (let own = 0; own < source.length; own++) if (source[own] !== -1) fates[source[own] as number] = own;
   const late = new Set<number>();
   let branch = fates.length;
   for (const edit of alignment.edits) {
@@ -28,19 +54,7 @@ export function undoEdits(turn: Turn, parent: Draft, undone: Set<Edit>, mostToke
     } else if (type !== "added") fates[before] = type === "edited" ? after : (twin ?? KEPT);
     else if (twin === undefined && nth(sent.items, after).block.kind === "text") late.add(after);
   }
-
-  const continues = turn.continues && !turn.compacted;
-  const merged = sectionsOf(parent).map((items, i) => {
-    const [start, end] = rangeOf(turn.prompt, nth(SECTIONS, i));
-    const isHistory = SECTIONS[i] === "messages";
-    const kept = inherit(items, fates, isHistory ? (continues ? branch : 0) : fates.length).filter(
-      ({ own }) => own < 0 || (start <= own && own < end),
-    );
-    return interleave(kept, sent.items.slice(start, end), late);
-  });
-  const draft = withSections(sent, merged);
-  const size = turn.tokens.total + sum(draft.items, ({ tokens }) => tokens) - sum(sent.items, ({ tokens }) => tokens);
-  return size > mostTokens ? withSections(sent, merged.with(2, sectionsOf(sent)[2])) : draft;
+  return { fates, branch, late };
 }
 
 const KEPT = -1;
@@ -53,7 +67,8 @@ function inherit(items: Item[], fates: Int32Array, branch: number): Item[] {
   for (const item of items) {
     abandoned ||= item.own >= branch;
     const own = item.own >= 0 ? (fates[item.own] as number) : abandoned ? GONE : KEPT;
-    if (own !== GONE) kept.push(own === item.own ? item : { ...item, own });
+    if (own !== GONE)
+      kept.push(own === item.own ? item : { block: item.block, tokens: item.tokens, origin: item.origin, own });
   }
   return kept;
 }

@@ -3,6 +3,7 @@ import { coversSession } from "../contract/prices.ts";
 import type { Forecast, RequestReport } from "../contract/report.ts";
 import { shortfallOf } from "../providers/table.ts";
 import { inputOf } from "../read/formats/usage.ts";
+import type { Marker } from "../read/prompt/prompt.ts";
 import { isLong } from "../relate/markers.ts";
 import { tokensOfBlock } from "../relate/tokens.ts";
 import type { DraftRequest } from "../simulate/draft.ts";
@@ -43,6 +44,7 @@ const SIZE_ERROR = 1.15;
 export class WhatIf {
   readonly inDollars: boolean;
   private readonly maker = new RequestMaker();
+  private readonly mostDrafted: number;
   private baseline: Outcome<DraftRequest>[] | undefined;
   private readonly drafted: { patches: Patch[]; requests: DraftRequest[] }[] = [];
   /** By model: the share of a predicted read that its hits really read. */
@@ -52,6 +54,8 @@ export class WhatIf {
     readonly session: Billed[],
     inDollars?: boolean,
   ) {
+    this.mostDrafted =
+      2 + MOST_DRAFTED_BLOCKS / (1 + sum(session, ({ turn }) => turn.prompt.blocks.length + REQUEST_BLOCKS));
     const tokens = (test: (member: Billed) => unknown, amount: (member: Billed) => number) =>
       sum(session, (member) => (test(member) ? amount(member) : 0));
     const unpricedShare = (amount: (member: Billed) => number) =>
@@ -80,14 +84,14 @@ export class WhatIf {
     );
     if (!found) {
       found = { patches: drafting, requests: this.maker.requestsOf(draftsOf(this.session, drafting)) };
-      if (this.drafted.push(found) > MOST_DRAFTED) this.drafted.splice(1, 1);
+      if (this.drafted.push(found) > this.mostDrafted) this.drafted.splice(1, 1);
     }
     const markings = [
       ...patches.flatMap(({ breakpoints }) => breakpoints ?? []),
       ...patches.flatMap(({ lifetimes }) => lifetimes ?? []),
     ];
     return markings.reduce(
-      (requests, mark) => requests.map((request) => ({ ...request, markers: mark(request) })),
+      (requests, mark) => requests.map((request) => withMarkers(request, mark(request))),
       found.requests,
     );
   }
@@ -188,8 +192,10 @@ export class WhatIf {
   }
 }
 
-/** Each holds every request's blocks once more. */
-const MOST_DRAFTED = 6;
+/** Each set of drafts holds every request's blocks once more. This many take about 60 MB. */
+const MOST_DRAFTED_BLOCKS = 2_000_000;
+/** A request by itself takes as much room as this many blocks. */
+const REQUEST_BLOCKS = 40;
 
 const inputIn = ({ read, write, longWrite, request }: Outcome<CacheRequest>): Input => {
   const total = Math.round(request.tokens.total);
@@ -214,3 +220,19 @@ export function estimateOf(
   const { total, read, write } = input;
   return { uncached: Math.max(0, total - read - write), write, read, costUsd: prices && priceOf(input, prices) };
 }
+
+const withMarkers = (
+  { draft, rules, startedAt, answeredAt, prompt, prefixes, tokens, refused, overlap }: DraftRequest,
+  markers: Marker[],
+): DraftRequest => ({
+  draft,
+  rules,
+  startedAt,
+  answeredAt,
+  prompt,
+  prefixes,
+  tokens,
+  markers,
+  refused,
+  overlap,
+});

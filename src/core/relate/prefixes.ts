@@ -25,8 +25,8 @@ export class PrefixTable {
   private readonly firstNext: number[] = [0];
   private readonly otherNext = new Map<number, number>();
 
-  /** For each count of leading blocks, the number of that prefix. */
-  prefixesOf({ cache, settings }: Scope, prompt: Sections): Int32Array {
+  /** For each count of leading blocks, the number of that prefix. `like` has those of a prompt with the same first blocks and sections. */
+  prefixesOf({ cache, settings }: Scope, prompt: Sections, like?: Int32Array): Int32Array {
     const { blocks } = prompt;
     const prefixes = new Int32Array(blocks.length + 1);
     let prefix = this.next(0, hash(cache));
@@ -41,6 +41,11 @@ export class PrefixTable {
       for (let i = start; i < end; i++) {
         prefix = this.next(prefix, (blocks[i] as Block).id);
         prefixes[i + 1] = prefix;
+        if (i === start && like?.[i + 1] === prefix) {
+          i = Math.min(end, like.length - 1) - 1;
+          prefixes.set(like.subarray(start + 1, i + 2), start + 1);
+          prefix = prefixes[i + 1] as number;
+        }
       }
     }
     return prefixes;

@@ -1,4 +1,4 @@
-import { flatMap, getOrAdd, nth } from "../common/lists.ts";
+import { getOrAdd, nth } from "../common/lists.ts";
 import type { Range } from "../contract/views.ts";
 import type { Rules } from "../providers/rules.ts";
 import { MOST_WRITES } from "../providers/rules.ts";
@@ -31,6 +31,8 @@ export interface Draft {
   systemEnd: number;
   /** How many items at the end are sent with this request alone. */
   tail: number;
+  /** Some block has been cut in two. */
+  hasHalves?: boolean;
   /** In place of the request's own. */
   markers?: Marker[];
   scope: Scope;
@@ -44,30 +46,42 @@ export interface DraftRequest extends CacheRequest {
   draft: Draft;
 }
 
+/** Sizes are kept as running totals in single precision, whose differences are this uncertain. */
+const ROUNDING = 0.1;
+
 const drafts = new WeakMap<Turn, Draft>();
 
-export const draftOf = (turn: Turn): Draft =>
-  getOrAdd(drafts, turn, () => {
-    const { prompt, tokens, call } = turn;
-    const items = prompt.blocks.map((block, index) => ({
-      block,
-      tokens: tokensOfBlock(tokens, index),
-      origin: { turn, index },
-      own: index,
-    }));
-    const { toolsEnd, systemEnd } = prompt;
-    return {
-      turn,
-      items,
-      toolsEnd,
-      systemEnd,
-      tail: 0,
-      scope: scopeOf(call),
-      rules: call.rules,
-      startedAt: call.startedAt,
-      fields: {},
-    };
+export function draftOf(turn: Turn): Draft {
+  // Oldest first, and with no recursion, since a conversation may have thousands of turns.
+  const missing: Turn[] = [];
+  for (let next: Turn | null = turn; next && !drafts.has(next); next = next.parent) missing.push(next);
+  for (const one of missing.reverse()) drafts.set(one, firstDraft(one));
+  return drafts.get(turn) as Draft;
+}
+
+function firstDraft(turn: Turn): Draft {
+  const { prompt, tokens, call } = turn;
+  // A block that stands where it stood in the parent is the same item, so that drafts compare at a glance.
+  const earlier = (turn.parent?.call.api === call.api && !call.continues && drafts.get(turn.parent)?.items) || [];
+  const items = prompt.blocks.map((block, index): Item => {
+    const [same, size] = [earlier[index], tokensOfBlock(tokens, index)];
+    return same?.block.id === block.id && same.block.effect === block.effect && Math.abs(same.tokens - size) < ROUNDING
+      ? same
+      : { block, tokens: size, origin: { turn, index }, own: index };
   });
+  const { toolsEnd, systemEnd } = prompt;
+  return {
+    turn,
+    items,
+    toolsEnd,
+    systemEnd,
+    tail: 0,
+    scope: scopeOf(call),
+    rules: call.rules,
+    startedAt: call.startedAt,
+    fields: {},
+  };
+}
 
 /** False for what the provider holds and the request only names. */
 export const isSent = ({ origin }: Item): boolean => origin?.turn.prompt.pieceOf[origin.index] !== -1;
@@ -105,8 +119,9 @@ export class RequestMaker {
 
   private requestOf(draft: Draft, parent: DraftRequest | undefined): DraftRequest {
     const { turn, rules, startedAt } = draft;
-    const { prompt, tokens } = isAsSent(draft) ? turn : sizesOf(draft);
-    const prefixes = this.table.prefixesOf(draft.scope, prompt);
+    const same = parent ? sameItems(draft, parent.draft) : 0;
+    const { prompt, tokens } = isAsSent(draft) ? turn : sizesOf(draft, parent, same);
+    const prefixes = this.table.prefixesOf(draft.scope, prompt, parent?.prefixes.subarray(0, same + 1));
     return {
       draft,
       rules,
@@ -122,13 +137,31 @@ export class RequestMaker {
   }
 }
 
-function sizesOf({ turn, items, toolsEnd, systemEnd }: Draft): Pick<CacheRequest, "prompt" | "tokens"> {
+/** How many leading items two drafts have alike. */
+function sameItems({ items, toolsEnd, systemEnd, turn }: Draft, other: Draft): number {
+  if (toolsEnd !== other.toolsEnd || systemEnd !== other.systemEnd || turn.tokens.at[0] !== other.turn.tokens.at[0])
+    return 0;
+  const most = Math.min(items.length, other.items.length);
+  for (let i = 0; i < most; i++) {
+    const [a, b] = [items[i] as Item, other.items[i] as Item];
+    if (a !== b && (a.block.id !== b.block.id || Math.abs(a.tokens - b.tokens) >= ROUNDING)) return i;
+  }
+  return most;
+}
+
+/** The first `same` items are as in the parent. */
+function sizesOf(
+  { turn, items, toolsEnd, systemEnd }: Draft,
+  parent: DraftRequest | undefined,
+  same: number,
+): Pick<CacheRequest, "prompt" | "tokens"> {
   const at = new Float32Array(items.length + 1);
-  let size = nth(turn.tokens.at, 0);
-  at[0] = size;
-  for (let i = 0; i < items.length; i++) at[i + 1] = size += (items[i] as Item).tokens;
+  at.set((same && parent ? parent : turn).tokens.at.subarray(0, same + 1));
+  let size = nth(at, same);
+  for (let i = same; i < items.length; i++) at[i + 1] = size += (items[i] as Item).tokens;
+  const blocks = (parent?.prompt.blocks.slice(0, same) ?? []).concat(items.slice(same).map(({ block }) => block));
   return {
-    prompt: { blocks: items.map(({ block }) => block), toolsEnd, systemEnd },
+    prompt: { blocks, toolsEnd, systemEnd },
     tokens: { at, total: Math.round(size + turn.tokens.total - nth(turn.tokens.at, turn.prompt.blocks.length)) },
   };
 }
@@ -140,7 +173,9 @@ function carriedMarkers(draft: Draft): Marker[] {
   if (items === draftOf(turn).items) return turn.markers;
   const { toolsEnd, systemEnd, blocks } = turn.prompt;
   const last = items.length - (rules.entries === "breakpoints" ? tail : 0);
-  const halves = flatMap(items, ({ own }, i) => (own >= 0 && items[i + 1]?.own === own ? i + 1 : []));
+  const halves: number[] = [];
+  for (let i = 1; draft.hasHalves && i < items.length; i++)
+    if ((items[i] as Item).keep && items[i]?.own === items[i - 1]?.own) halves.push(i);
   const place = (end: number) => {
     if (end === blocks.length) return last;
     if (end === systemEnd || end === toolsEnd) return end === systemEnd ? draft.systemEnd : draft.toolsEnd;

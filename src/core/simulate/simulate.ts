@@ -56,12 +56,35 @@ export interface Outcome<R> {
   left: Entry<R> | undefined;
 }
 
+/** The entries by the number of their prefix. Those numbers lie close together, and a typed array is the quickest table. */
+class Entries<R> {
+  private readonly all: (Entry<R> | undefined)[] = [undefined];
+  private places = new Int32Array(1024);
+
+  get(prefix: number): Entry<R> | undefined {
+    return prefix < this.places.length ? this.all[this.places[prefix] as number] : undefined;
+  }
+
+  set(prefixes: Int32Array, from: number, to: number, entry: Entry<R>): void {
+    const place = this.all.push(entry) - 1;
+    for (let end = from; end <= to; end++) {
+      const prefix = prefixes[end] as number;
+      if (prefix >= this.places.length) {
+        const grown = new Int32Array(2 * prefix);
+        grown.set(this.places);
+        this.places = grown;
+      }
+      this.places[prefix] = place;
+    }
+  }
+}
+
 /** Causes look at the nearest few entries only. */
 const MOST_MET = 12;
 
 /** What a cache with these rules reads and writes for each request. It takes one request for each outcome that is asked of it. */
 export function* simulate<R extends CacheRequest>(requests: Iterable<R>): Generator<Outcome<R>, void> {
-  const entries: (Entry<R> | undefined)[] = [];
+  const entries = new Entries<R>();
   for (const request of requests) {
     const met = lookUp(entries, request);
     const read = readOf(entries, request, met);
@@ -94,12 +117,12 @@ export function mostRead(
   return Math.floor(Math.round(usable) / granularity) * granularity;
 }
 
-function lookUp<R extends CacheRequest>(entries: (Entry<R> | undefined)[], request: R): Met<R>[] {
+function lookUp<R extends CacheRequest>(entries: Entries<R>, request: R): Met<R>[] {
   const { prefixes, startedAt } = request;
   const met: Met<R>[] = [];
   let last: Entry<R> | undefined;
   for (let end = prefixes.length - 1; end > 0; end--) {
-    const entry = entries[prefixes[end] as number];
+    const entry = entries.get(prefixes[end] as number);
     if (!entry || entry === last) continue;
     last = entry;
     const inReach = isInReach(request, end);
@@ -130,7 +153,7 @@ function endsPosition({ position }: Breakpoints, block: Block, next: Block | und
   return position === "block" || !((block.kind === "call" || block.kind === "result") && next?.kind === block.kind);
 }
 
-function readOf<R extends CacheRequest>(entries: (Entry<R> | undefined)[], request: R, met: Met<R>[]): number {
+function readOf<R extends CacheRequest>(entries: Entries<R>, request: R, met: Met<R>[]): number {
   const { rules, overlap } = request;
   const entry = met.find((candidate) => candidate.inReach && isLive(candidate, request));
   // Where only whole units are read, a prefix becomes one once two prompts have parted at its end.
@@ -144,7 +167,7 @@ function readOf<R extends CacheRequest>(entries: (Entry<R> | undefined)[], reque
   // The entry's size is taken from the request that stored it, so that this request's usage has no say.
   const whole = entry ? nth(entry.by.tokens.at, entry.end) : 0;
   // A cache without breakpoints also reads the unchanged start of the changed block.
-  const similar = rules.entries === "anywhere" && overlap?.end === (entry?.end ?? 0) && entries[overlap.prefix];
+  const similar = rules.entries === "anywhere" && overlap?.end === (entry?.end ?? 0) && entries.get(overlap.prefix);
   return mostRead(rules, whole + (similar && isLive(similar, request) ? overlap.tokens : 0), request.tokens.total);
 }
 
@@ -154,7 +177,7 @@ function writeUpTo({ rules, tokens }: CacheRequest, read: number, marker: Marker
 }
 
 function store<R extends CacheRequest>(
-  entries: (Entry<R> | undefined)[],
+  entries: Entries<R>,
   request: R,
   met: Met<R>[],
   read: number,
@@ -172,12 +195,7 @@ function store<R extends CacheRequest>(
       parts: to < prefixes.length - 1,
       visibleAt: wasRead ? startedAt : Math.min(answeredAt, underWay?.visibleAt ?? answeredAt),
     };
-    for (let end = from; end <= to; end++) {
-      const prefix = prefixes[end] as number;
-      // Filled in order, so that the list never turns sparse.
-      while (entries.length < prefix) entries.push(undefined);
-      entries[prefix] = left;
-    }
+    entries.set(prefixes, from, to, left);
   }
 
   if (rules.entries === "anywhere") {
@@ -194,7 +212,7 @@ function store<R extends CacheRequest>(
   for (const marker of markers)
     if (nth(tokens.at, marker.end) >= rules.minimum || (cached && marker === markers.at(-1))) {
       // An entry keeps the lifetime that it was written with.
-      const there = entries[nth(prefixes, marker.end)];
+      const there = entries.get(nth(prefixes, marker.end));
       put(marker.end, marker.end, there && isLive(there, request) ? there.lifetimeMs : lifetimeOf(marker));
     }
   return left;

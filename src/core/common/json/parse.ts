@@ -1,4 +1,4 @@
-import { Chunk, Rope, type SharedText } from "../rope.ts";
+import { Chunk, LONGEST_FLAT, Rope, type SharedText } from "../rope.ts";
 import { skeletonOf, unescaped } from "./long-strings.ts";
 import { skipSpace, stringEnd } from "./scan.ts";
 
@@ -59,7 +59,8 @@ export function parseStrict(source: SharedText): Node {
     const rest = text.slice(from, at - 1);
     if (spelling.length) {
       node.spelling = spelling.concat(new Chunk(rest));
-      node.text = new Rope(node.spelling.map(unescaped));
+      const rope = new Rope(node.spelling.map(unescaped));
+      node.text = rope.length > LONGEST_FLAT ? rope : String(rope);
     } else node.text = rest.includes("\\") ? JSON.parse(text.slice(from - 1, at)) : rest;
   }
 

@@ -44,8 +44,9 @@ export const lastTurnOf = ({ blocks, systemEnd }: Sections): number =>
   Math.max(systemEnd, blocks.findLastIndex(isFromModel) + 1);
 
 /** The blocks that hold the user's latest words. In a tool loop these stand before the last turn. */
-export function lastQuestionOf({ blocks, systemEnd }: Sections): [start: number, end: number] {
-  const end = blocks.findLastIndex(isFromUser) + 1;
+export function lastQuestionOf({ blocks, systemEnd }: Sections, within = blocks.length): [start: number, end: number] {
+  let end = within;
+  while (end > 0 && !isFromUser(blocks[end - 1] as Block)) end--;
   let start = end;
   while (start > systemEnd && !isFromModel(nth(blocks, start - 1))) start--;
   return [start, end];

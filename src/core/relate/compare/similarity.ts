@@ -8,8 +8,16 @@ import { grainsOf } from "../../read/prompt/block.ts";
 /** Up to this length a text has too few grains to be found by them, so it is searched for whole. */
 const LONGEST_SEARCHED = 2000;
 
+/** Two blocks are compared to see whether one is the other edited, and then again to see by how much. */
+let last: { a: Block; b: Block; length: number } | undefined;
+
 /** About how many characters two blocks have in common, wherever they stand. */
 export function sharedLength(a: Block, b: Block): number {
+  if (last?.a !== a || last.b !== b) last = { a, b, length: compare(a, b) };
+  return last.length;
+}
+
+function compare(a: Block, b: Block): number {
   const prefix = commonPrefix(a.text, b.text);
   const ends = prefix + commonSuffix(a.text, b.text, prefix);
   const [short, long] = a.text.length <= b.text.length ? [a, b] : [b, a];
