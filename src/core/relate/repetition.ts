@@ -3,8 +3,10 @@ import { GENERAL } from "../providers/table.ts";
 import { isFromUser } from "../read/prompt/block.ts";
 import { lastTurnOf } from "../read/prompt/prompt.ts";
 import type { Alignment, Edit } from "./compare/alignment.ts";
-import { isInAnsweredTurn } from "./compare/alignment.ts";
+import { isInAnsweredTurn, MOSTLY } from "./compare/alignment.ts";
 import { compactionOf } from "./compare/compaction.ts";
+import { textsOf } from "./compare/excerpt.ts";
+import { lostPassage } from "./compare/similarity.ts";
 import { tokensOfBlock } from "./tokens.ts";
 import type { Repetition, Turn } from "./turn.ts";
 
@@ -25,7 +27,7 @@ export function repetitionOf(
   const sizeOf = (edit: Edit) => tokensOfBlock(parent.tokens, edit.before);
   // What a branch shares by chance is not sent again; a long text that follows the last message around is.
   const travels = (edit: Edit) => isInAnsweredTurn(alignment, edit) && sizeOf(edit) * edit.kept > TAIL_TOKENS;
-  const keptOf = (edit: Edit) => (!edit.branch || travels(edit) ? sizeOf(edit) * edit.kept : 0);
+  const keptOf = (edit: Edit) => (!edit.branch || travels(edit) ? sizeOf(edit) * keptShare(alignment, edit) : 0);
   const stripped = sum(strippedReasoning(turn), (index) => tokensOfBlock(parent.tokens, index));
   const dropped = stripped + sum(gone, (edit) => sizeOf(edit) - keptOf(edit));
 
@@ -43,6 +45,14 @@ export function repetitionOf(
     marker?.implied && marker.end < parent.prompt.blocks.length ? nth(parent.tokens.at, marker.end) : tokens.total;
   const answered = turn.replay ? (parent.call.reply.usage?.output ?? 0) : 0;
   return { repeated: Math.min(counted + answered, stored, tokens.total), dropped };
+}
+
+/** Where a window slides inside a prompt that is one text, what it keeps can be counted exactly. */
+function keptShare(alignment: Alignment, edit: Edit): number {
+  if (alignment.before.blocks.length > 1 || edit.type !== "edited" || edit.kept <= MOSTLY) return edit.kept;
+  const [before, after] = textsOf(alignment, edit);
+  const lost = lostPassage(before, after);
+  return lost ? 1 - lost / before.length : edit.kept;
 }
 
 /** The parent's reasoning blocks that the provider strips now that a new user turn has arrived. */

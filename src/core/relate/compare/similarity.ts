@@ -32,7 +32,10 @@ const PASSAGE = 200;
 const LEAST_LOST = 8;
 
 /** Whether one text that holds the whole history lost a passage, kept all after it, and grew at its end. */
-export function losesOldText(before: SharedText, after: SharedText): boolean {
+export const losesOldText = (before: SharedText, after: SharedText): boolean => lostPassage(before, after) > 0;
+
+/** The length of that passage, or 0. */
+export function lostPassage(before: SharedText, after: SharedText): number {
   const start = commonPrefix(before, after);
   const end = before.length - commonSuffix(before, after, start);
   // Where the two read on in step, nothing was lost, and a search of all that follows is spared.
@@ -41,9 +44,11 @@ export function losesOldText(before: SharedText, after: SharedText): boolean {
     before.slice(start + PASSAGE - LEAST_LOST, start + 2 * PASSAGE + LEAST_LOST).includes(onward) &&
     end - start > 4 * PASSAGE
   )
-    return false;
+    return 0;
   // What was kept is shorter than what stood there, so the search ends there too.
   const found = end - start > 2 * PASSAGE ? after.slice(start, end - 1).indexOf(before.slice(end - PASSAGE, end)) : -1;
   const kept = found + PASSAGE;
-  return found >= 0 && isSameText(partOf(after, start, start + kept), partOf(before, end - kept, end));
+  return found >= 0 && isSameText(partOf(after, start, start + kept), partOf(before, end - kept, end))
+    ? end - kept - start
+    : 0;
 }
