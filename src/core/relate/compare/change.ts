@@ -22,7 +22,9 @@ export const placeOfEdit = (alignment: Alignment, edit: Edit): Place => ({
 function locateEdit({ before, after }: Alignment, edit: Edit): Location {
   const [start, end] = rangeOf(after, edit.section);
   const block = edit.after < end ? after.blocks[edit.after] : undefined;
-  if (!block) return endOfSection(after, edit, start < end);
+  // A system prompt that stood among the messages has no field of its own to point at.
+  const wasMessage = edit.section === "system" && !before.body.has(...(before.layout.system?.keys ?? []));
+  if (!block) return endOfSection(after, wasMessage ? { ...edit, section: "messages" } : edit, start < end);
   // An unrelated block may still open with the same words, and the cache reads those.
   const other = before.blocks[edit.before];
   const comparable = edit.type === "edited" || (edit.branch && other?.role === block.role && other.kind === block.kind);
