@@ -25,7 +25,13 @@ export function* searchBreakpoints(agents: WhatIf[], others: Patch[]): Steps<Pat
     const places = yield* searchPlaces(whatIf, others);
     if (!places) continue;
     for (const member of whatIf.session) found.set(member.turn.agent, places);
-    sentences.push(sentenceFor(places, turn, agent === MAIN_AGENT ? "each request" : `each request of ${agent}`));
+    sentences.push(
+      sentenceFor(
+        places,
+        turn,
+        agent === MAIN_AGENT && agents.length === 1 ? "each request" : `each request of “${agent}”`,
+      ),
+    );
   }
   if (!found.size) return undefined;
   const breakpoints = (request: DraftRequest) => {

@@ -32,7 +32,9 @@ export function problemsOf(session: Billed[]): Problem[] {
   return [...groupBy(seen, ({ fault }) => [fault.cause.id, fault.subject ?? []].flat().join(":"))].flatMap(
     ([key, alike]) => {
       const byAgent = groupBy(alike, ({ member }) => member.agent);
-      const isShared = byAgent.size > MOST_AGENTS_APART || !alike[0].fault.remedies.length;
+      const { remedies } = alike[0].fault;
+      // One patch places the breakpoints of all agents, so it has one figure.
+      const isShared = byAgent.size > MOST_AGENTS_APART || !remedies.length || remedies.includes("breakpoints");
       return (isShared ? [alike] : [...byAgent.values()]).map((group) => {
         const agent = isShared && byAgent.size > 1 ? undefined : group[0].member.agent;
         const { fault, member } = group.reduce((dearest, one) => (loss(one) > loss(dearest) ? one : dearest));

@@ -97,7 +97,7 @@ export class Search {
     return fixes;
   }
 
-  /** The step that saves most comes first. One that would raise the cost waits for the one that makes it pay. */
+  /** The step that saves most comes first. One that saves nothing yet waits for the one that makes it pay. */
   *inOrder(fixes: Fix[]): Steps<Step[]> {
     let taken: Fix[] = [];
     const steps: Step[] = [];
@@ -108,7 +108,8 @@ export class Search {
       const next = left.filter(isReady).map((fix) => [...taken, fix]);
       taken = yield* this.best(next, 0);
       const result = this.resultOf(taken);
-      if (result.cost > (steps.at(-1)?.result.cost ?? this.startCost)) continue;
+      const least = taken.length < fixes.length ? LEAST_SAVING * this.startCost : 0;
+      if (result.cost > (steps.at(-1)?.result.cost ?? this.startCost) - least) continue;
       for (const fix of taken.slice(steps.length)) steps.push({ ...fix, result, withNext: fix !== taken.at(-1) });
     }
     return steps;
