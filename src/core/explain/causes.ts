@@ -28,6 +28,7 @@ export { volatileValue } from "./content/volatile-value.ts";
 export { compactedByProvider } from "./provider/compacted-by-provider.ts";
 export { historyCleared } from "./provider/history-cleared.ts";
 export { providerMiss } from "./provider/provider-miss.ts";
+export { pushedOut } from "./provider/pushed-out.ts";
 export { rateOverflow } from "./provider/rate-overflow.ts";
 export { reasoningStripped } from "./provider/reasoning-stripped.ts";
 export { unexplained } from "./provider/unexplained.ts";

@@ -33,7 +33,7 @@ function wordingFor({ task, continues, call: { rules } }: Turn, parent: Turn): W
     };
   const breakpoint = rules.entries === "breakpoints" ? `, with ${rules.breakpoints?.name} at its end` : "";
   return {
-    title: "Agents share no prefix",
+    title: "Agents could share more",
     what: `This agent sends tools or text that the agent of request ${parent.number} has sent too, but the two prompts part before that.`,
     fix: `Each agent pays this once. To share it, put what they have in common first, in one order${breakpoint}.`,
   };

@@ -109,6 +109,11 @@ export const tailRole = ({ breakpoints }: Rules): string => (breakpoints?.implic
 export const longLifetimeAdvice = ({ ttl, field }: NonNullable<Rules["longLifetime"]>): string =>
   field ? `set ${field} to "${ttl}"` : `add ttl: "${ttl}" to each breakpoint`;
 
+export const routingKeyName = ({ wantsKey }: Rules): string | undefined => wantsKey?.path.replace("header:", "");
+
+export const routingKeyAdvice = (rules: Rules): string =>
+  `Send ${routingKeyName(rules)}, with one value for each conversation.`;
+
 /** Headers that choose a cache. An app may use the same value to sign in, so only a fingerprint is kept. */
 export const ROUTING_HEADERS = ["x-session-affinity", "x-session-id", "session_id", "x-grok-conv-id"];
 

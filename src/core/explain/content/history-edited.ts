@@ -38,7 +38,10 @@ export const historyEdited = contentCause({
         quote: quoteOf(evidence, edit),
         fix: "That is what a user does, and no fault of the app.",
       };
-    const breakpoint = evidence.turn.call.rules.entries === "breakpoints" ? ", and put a breakpoint on that block" : "";
+    const separate =
+      evidence.turn.call.rules.entries === "breakpoints"
+        ? "Split it: send the repeated text as a block of its own, ahead of what varies, and put a breakpoint on that block."
+        : "Put all the repeated text first in that block, and what varies at its end.";
     const isLast = isLastTurn(evidence.alignment, edit);
     return {
       title: isLast ? "Repeated block edited" : "History edited",
@@ -47,7 +50,7 @@ export const historyEdited = contentCause({
         : `${capitalised(placeOf(evidence, edit))} was ${edit.type === "removed" ? "removed or replaced" : "edited"}.`,
       quote: quoteOf(evidence, edit),
       fix: isLast
-        ? `Split it: send the repeated text as a block of its own, ahead of what varies${breakpoint}.`
+        ? separate
         : "Store messages exactly as they were sent and only append; send a correction as a new message.",
     };
   },

@@ -1,4 +1,4 @@
-import type { Rules } from "../../providers/rules.ts";
+import { routingKeyAdvice, routingKeyName } from "../../providers/rules.ts";
 import type { Hypothesis } from "./hypothesis.ts";
 
 /** Any host misses now and then. Without its key it misses again and again, and in a fair share of the requests. */
@@ -6,8 +6,6 @@ const LEAST_MISSES = 2;
 const LEAST_SHARE = 0.25;
 /** Another machine has seen no more than the first few tokens, which every prompt shares. */
 const MOST_READ = 0.1;
-
-const nameOf = ({ wantsKey }: Rules) => wantsKey?.path.replace("header:", "");
 
 /** Which machine a request reaches cannot be foreseen, so this only tests that each read all or nothing. */
 export const routingKeyMissing: Hypothesis = {
@@ -31,7 +29,7 @@ export const routingKeyMissing: Hypothesis = {
       : { remedies: ["advice"] },
   describe: (_, { rules, open, members }) => ({
     title: "No routing key",
-    what: `${open.length} of ${members.length} requests missed an unchanged prefix. ${rules.provider} keeps a cache on each machine and routes by ${nameOf(rules)}, which is not sent.`,
-    fix: `Send ${nameOf(rules)}, with one value for each conversation.`,
+    what: `${open.length} of ${members.length} requests missed an unchanged prefix. ${rules.provider} keeps a cache on each machine and routes by ${routingKeyName(rules)}, which is not sent.`,
+    fix: routingKeyAdvice(rules),
   }),
 };
