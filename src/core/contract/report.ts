@@ -62,6 +62,8 @@ export interface Totals {
   failed: number;
   /** Requests whose verdict is `unknown`, which the hit rate leaves out. */
   unknown: number;
+  /** Of those, the ones with no cache counts at all. The others have counts that cannot be judged. */
+  withoutCacheUsage: number;
 }
 
 export type Verdict = "failed" | "unknown" | "uncacheable" | "first" | "miss" | "hit";
@@ -135,6 +137,7 @@ export const PATTERN_IDS = [
   "low-hit-rate",
   "better-breakpoints",
   "hidden-prompt",
+  "fixed-text-last",
 ] as const;
 
 export type PatternId = (typeof PATTERN_IDS)[number];

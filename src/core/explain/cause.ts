@@ -68,6 +68,7 @@ export type Remedy =
   | "mark"
   | "unmark"
   | "as-user"
+  | "replay-answer"
   | "advice";
 
 /** `content` is a particular kind of edit, and `edit` any other. `provider` is what happened out of sight. */

@@ -3,11 +3,13 @@ import type { Remedy } from "../explain/cause.ts";
 import type { Billed } from "./bill.ts";
 import type { Patch, Patcher } from "./patch.ts";
 import { asUser } from "./patches/as-user.ts";
+import { fixedTextFirst } from "./patches/fixed-text-first.ts";
 import { keepHistory } from "./patches/keep-history.ts";
 import { keepSetting } from "./patches/keep-setting.ts";
 import { longerLifetime, shorterLifetime } from "./patches/lifetime.ts";
 import { mark, unmark } from "./patches/markers.ts";
 import { moveToEnd, moveValues } from "./patches/move-to-end.ts";
+import { replayAnswer } from "./patches/replay-answer.ts";
 import { restore } from "./patches/restore.ts";
 import { sharePrefix } from "./patches/share-prefix.ts";
 import { keepTools, sortTools } from "./patches/tools.ts";
@@ -29,13 +31,14 @@ const PATCHERS: Record<Exclude<Remedy, "breakpoints">, Patcher> = {
   mark,
   unmark,
   "as-user": asUser,
+  "replay-answer": replayAnswer,
   advice: () => [],
 };
 
 /** Something that could be changed, and the ways to change it. */
 export interface Choice {
   /** A problem, or what the session as a whole shows. */
-  about: Problem | "lifetime-too-long" | "better-breakpoints";
+  about: Problem | "lifetime-too-long" | "fixed-text-last" | "better-breakpoints";
   members: Billed[];
   patches: Patch[];
 }
@@ -58,8 +61,6 @@ export function choicesOf(problems: Problem[], session: Billed[]): Choice[] {
         remedy === "breakpoints" ? [] : PATCHERS[remedy](problem, session),
       ),
     }));
-  const tooLong = shorterLifetime(session);
-  return [...choices, ...(tooLong ? [{ about: "lifetime-too-long" as const, ...tooLong }] : [])].filter(
-    ({ patches }) => patches.length,
-  );
+  const ofSession = [shorterLifetime(session), fixedTextFirst(session)].flatMap((choice) => choice ?? []);
+  return [...choices, ...ofSession].filter(({ patches }) => patches.length);
 }

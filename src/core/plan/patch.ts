@@ -34,10 +34,19 @@ export interface Patch {
   lifetimes?(request: DraftRequest): Marker[];
   /** Requests whose miss the simulator does not predict, and which this patch mends. */
   mends?: Set<Turn>;
+  /** Requests that then read the last answer too, which the simulator does not hold. */
+  readsAnswer?: Set<Turn>;
 }
 
 /** The patches that may mend a problem. The plan takes one of them at most. */
 export type Patcher = (problem: Problem, session: Billed[]) => Patch[];
+
+/** Patches for what no miss shows, but the session as a whole does. */
+export interface SessionChoice<About> {
+  about: About;
+  members: Billed[];
+  patches: Patch[];
+}
 
 export const turnsOf = (members: Billed[]): Set<Turn> => new Set(members.map(({ turn }) => turn));
 

@@ -103,13 +103,15 @@ export class WhatIf {
     const outcomes = simulate(this.requestsWith(patches));
     return this.resultOf((member, before, i) => {
       const isMended = patches.some(({ mends }) => mends?.has(member.turn));
-      return this.inputAfter(
+      const after = this.inputAfter(
         member,
         before,
         nth(baseline, i),
         outcomes.next().value as Outcome<DraftRequest>,
         isMended,
       );
+      const answer = patches.some(({ readsAnswer }) => readsAnswer?.has(member.turn)) ? (member.lostTokens ?? 0) : 0;
+      return answer ? { ...after, read: Math.min(after.total, after.read + answer) } : after;
     });
   }
 
@@ -154,7 +156,7 @@ export class WhatIf {
   }
 
   private inputAfter(
-    { turn, faults }: Billed,
+    { turn, faults, verdict }: Billed,
     before: Input,
     base: Outcome<DraftRequest>,
     outcome: Outcome<DraftRequest>,
@@ -173,7 +175,14 @@ export class WhatIf {
       Math.min(was.read, (faults.find(({ edits }) => edits)?.position ?? was.read) - guessed) - before.read;
     const slack = shortfallOf(rules, was.read);
     const mayBeTooShort = was.read < NEAR_MINIMUM * rules.minimum && faults.some(({ edits }) => edits);
-    let read = turn.usage ? now.read * (this.yields.get(turn.call.model) ?? 1) : now.read;
+    // A hit keeps what it fell short by, which would otherwise pass for a saving.
+    const keepsShortfall =
+      verdict === "hit" && now.read > 0 && rules.entries === "anywhere" && Math.abs(was.read - before.read) <= slack;
+    let read = keepsShortfall
+      ? Math.max(0, before.read + now.read - was.read)
+      : turn.usage
+        ? now.read * (this.yields.get(turn.call.model) ?? 1)
+        : now.read;
     const isDoubtful = was.read < now.read && now.read < SIZE_ERROR * rules.minimum;
     if ((was.read === now.read || isDoubtful) && !isMended) read = before.read;
     // A miss that the simulator did not predict stays, and so does a read from a cache that was warm already.

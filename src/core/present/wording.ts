@@ -138,8 +138,8 @@ export function headlines(totals: Totals): Headline[] {
     { label: `hit rate${less(unknown)}`, value: known(hitRate, percent, "unknown"), hint: "Cache read ÷ all input" },
     ...money("cost", priced ? null : costUsd, "What the priced requests cost"),
     ...money("net saving", savedUsd, "The cost with no caching, less the actual cost"),
-    tally("cache read", cached(totals.read), unknown),
-    tally("cache write", cached(totals.write), unknown),
+    tally("cache read", cached(totals.read), totals.withoutCacheUsage),
+    tally("cache write", cached(totals.write), totals.withoutCacheUsage),
     tally(hitRate === null ? "input" : "uncached", totals.uncached, withoutUsage),
     tally("output", totals.output, withoutUsage),
   ];
@@ -157,7 +157,8 @@ export function omissions({ totals, relayed, unreadable, notices, errors }: Over
       (totals.costUsd === null
         ? "No request has a price, so figures are in tokens."
         : `Dollar figures leave out ${plural(unpriced - withoutUsage, "request")} with no price.`),
-    unknown > 0 && `The hit rate leaves out ${plural(unknown, "request")} with no cache usage.`,
+    unknown > 0 &&
+      `The hit rate leaves out ${plural(unknown, "request")} ${totals.withoutCacheUsage === unknown ? "with no cache usage" : "whose cache usage cannot be judged"}.`,
     unreadable.length > 0 && `${plural(unreadable.length, "call")} could not be read.`,
     relayed > 0 && `Counted once: ${plural(relayed, "browser call")} that the recorder also saw.`,
   ].filter((text) => text !== false);

@@ -169,6 +169,8 @@ export const TABLE: [matches: (target: Target) => boolean, rules: Partial<Rules>
     { effortAdvice: "append a system message with its own output_config (in beta)" },
   ],
   [both(host(/^api\.anthropic\.com$/), model(/3-5-haiku/)), { rateLimitCounts: "all" }],
+  // One raw text has no block to put a marker on.
+  [(target) => target.api === "text-completion", { breakpoints: undefined }],
   [model(/amazon-nova/), { provider: "Bedrock", entries: "breakpoints", ...minimum(1000), ...FIVE_MINUTES }],
   [(target) => target.api === "bedrock-converse", { breakpoints: { ...CACHE_CONTROL, name: "cachePoint" } }],
   [model(/amazon-nova/), { breakpoints: { ...CACHE_CONTROL, name: "cachePoint", on: ["text", "answer", "media"] } }],

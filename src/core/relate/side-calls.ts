@@ -19,7 +19,10 @@ const TASKS: [Task, RegExp][] = [
     "title",
     /\b(generate|write|create|give|suggest|provide|propose|output)\b[^.\n]{0,80}\btitle\b|\btitle (generator|for)\b|标题|タイトル/i,
   ],
-  ["summary", /\bsummari[sz](e|es|ing|ation)\b|\b(create|write|generate|provide)\b[^.\n]{0,40}\bsummary\b|总结|要約/i],
+  [
+    "summary",
+    /\bsummari[sz](e|es|ing|ation)\b|\b(create|write|generate|provide)\b[^.\n]{0,40}\bsummary\b|\b(distill?|compress|compact)(s|ing)?\b[^.\n]{0,40}\bhistory\b|总结|要約/i,
+  ],
   ["other", /\b(suggest|generate)\b[^.\n]{0,60}\b(follow-up|tags)\b/i],
 ];
 

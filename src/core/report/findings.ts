@@ -1,16 +1,15 @@
 import { nth, sumKnown } from "../common/lists.ts";
-import { dollars, duration } from "../common/words.ts";
+import { duration } from "../common/words.ts";
 import type { Quoting } from "../contract/quote.ts";
 import type { Finding } from "../contract/report.ts";
+import type { Fault } from "../explain/cause.ts";
 import { exampleOf } from "../explain/cause.ts";
+import { modelChanged } from "../explain/settings/model-changed.ts";
 import type { Billed } from "../plan/bill.ts";
 import type { Choice } from "../plan/choices.ts";
 import type { Planned } from "../plan/plan.ts";
 import type { Problem } from "../plan/problems.ts";
-import type { Fix } from "../plan/search.ts";
-import { LEAST_SAVING } from "../plan/search.ts";
-import type { Result } from "../plan/what-if.ts";
-import { shortfallOf } from "../providers/table.ts";
+import { adviceOn, comesWithModelChange, offer } from "./advice.ts";
 import { patternFinding } from "./patterns/pattern.ts";
 import { PATTERNS } from "./patterns/patterns.ts";
 import { explanationText, placeText } from "./quoting.ts";
@@ -26,7 +25,9 @@ export function findingsOf(
   quoting: Quoting,
 ): { findings: Finding[]; byChoice: Map<Choice["about"], Finding> } {
   const byChoice = new Map<Choice["about"], Finding>(
-    problems.map((problem) => [problem, findingOf(problem, session, planned, quoting)]),
+    problems
+      .filter((problem) => !outgrowsIt(problem, session))
+      .map((problem) => [problem, findingOf(problem, session, planned, quoting)]),
   );
   for (const { choice, patch } of [...planned.steps, ...planned.safeSteps])
     if (typeof choice.about === "string" && !byChoice.has(choice.about))
@@ -39,9 +40,7 @@ export function findingsOf(
             ...SESSION_FIXES[choice.about](choice.members),
             // A change that only the safe plan makes is an alternative, and is not counted against the app.
             kind: planned.steps.some((step) => step.choice === choice) ? "fix" : "pattern",
-            fix: patch.sentence ?? "",
-            safe: true,
-            ...recoveredBy(planned.alone.find((alone) => alone.choice === choice)?.result, planned),
+            ...offer(patch, "", choice.members, planned),
           },
         ),
       );
@@ -51,8 +50,9 @@ export function findingsOf(
   const findings = [...byChoice.values(), ...PATTERNS.flatMap((find) => find(session, quoting))].sort(
     (a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || worth(b) - worth(a) || size(b) - size(a),
   );
-  for (const problem of problems.filter(({ faults }) => faults.every(({ restates }) => restates))) {
-    const first = problems.find(({ faults }) => faults.includes(nth(problem.exampleIn.faults, 0)));
+  for (const problem of problems) {
+    const restated = restatedBy(problem, byChoice.get(problem));
+    const first = restated && problems.find(({ faults }) => faults.includes(restated));
     const [finding, explanation] = [byChoice.get(problem), first && byChoice.get(first)];
     if (finding && explanation) finding.explainedBy = findings.indexOf(explanation);
   }
@@ -63,6 +63,22 @@ export function findingsOf(
     findings: findings.map((finding) => Object.assign(finding, explainedBy(finding, findings, session))),
     byChoice,
   };
+}
+
+/** Prompts that are too short to cache need no finding when their threads go on to be cached. */
+function outgrowsIt({ members }: Problem, session: Judged[]): boolean {
+  if (members.some(({ verdict }) => verdict !== "uncacheable")) return false;
+  const cached = new Set(session.flatMap(({ thread, verdict }) => (verdict === "hit" ? thread : [])));
+  return members.every(({ thread }) => cached.has(thread));
+}
+
+/** The fault that a problem is only another part of. */
+function restatedBy(problem: Problem, finding: Finding | undefined): Fault | undefined {
+  const { faults } = problem.exampleIn;
+  if (problem.faults.every(({ restates }) => restates)) return faults[0];
+  return finding?.kind === "unavoidable" && comesWithModelChange(problem)
+    ? faults.find(({ cause }) => cause === modelChanged)
+    : undefined;
 }
 
 /** These show what a fault does, and ask for no change of their own. */
@@ -97,7 +113,11 @@ const judgedIn = (session: Judged[], { turn }: Billed) => nth(session, turn.numb
 const SESSION_FIXES = {
   "better-breakpoints": () => ({
     title: "Breakpoints could stand better",
-    what: "With the prompts left as they are, breakpoints in other places would cost less.",
+    what: "Breakpoints in other places would cost less.",
+  }),
+  "fixed-text-last": () => ({
+    title: "Fixed text at the end",
+    what: "Each request ends with a message that the next one leaves out, and a long opening of it never changes, so that is paid in full on every turn.",
   }),
   "lifetime-too-long"(members: Billed[]) {
     const pause = members.reduce(
@@ -136,81 +156,3 @@ function findingOf(problem: Problem, session: Judged[], planned: Planned, quotin
     ...(place && { example: { id: exampleIn.turn.call.id, ...placeText(place, quoting) } }),
   };
 }
-
-function recoveredBy(
-  result: Result | undefined,
-  { start }: Planned,
-): Pick<Finding, "recoverableTokens" | "recoverableUsd"> {
-  const { unreadTokens, costUsd } = result ?? start;
-  return {
-    recoverableTokens: Math.max(0, Math.round(start.unreadTokens - unreadTokens)),
-    recoverableUsd: costUsd === null || start.costUsd === null ? null : Math.max(0, start.costUsd - costUsd),
-  };
-}
-
-/** Whether to mend a problem, how, and what that recovers. Where this gives no sentence, the cause's own stands. */
-function adviceOn(problem: Problem, planned: Planned): Pick<Finding, "kind"> & Partial<Finding> {
-  const { members, example } = problem;
-  const { start, steps, safeSteps } = planned;
-  const leave = (reason: string) => ({ kind: "unavoidable" as const, fix: `Leave it as it is: ${reason}` });
-  if (!example.remedies.length) return { kind: "unavoidable" };
-  if (problem.excuse) return leave(problem.excuse);
-
-  // One patch of the breakpoints serves every problem with them.
-  const isFor = ({ choice, patch }: Fix) =>
-    choice.about === problem ||
-    (patch.breakpoints &&
-      example.remedies.includes("breakpoints") &&
-      members.some(({ verdict }) => verdict === "miss"));
-  const alone = planned.alone.find(isFor);
-  const savesAlone = alone && alone.result.cost < start.cost * (1 - LEAST_SAVING) ? alone : undefined;
-  const { patch } = steps.find(isFor) ?? savesAlone ?? safeSteps.find(isFor) ?? {};
-  const others = [...new Set(members.flatMap(({ faults }) => faults.map(({ cause }) => cause)))].filter(
-    (cause) => cause !== example.cause,
-  );
-  const titles = () =>
-    others
-      .slice(0, MOST_NAMED)
-      .map(
-        (cause) =>
-          members
-            .flatMap(({ faults }) => faults)
-            .find((fault) => fault.cause === cause)
-            ?.describe().title,
-      )
-      .join("; ");
-  if (patch) {
-    const recovered = recoveredBy(planned.resultOf([patch]), planned);
-    const reason = others.length
-      ? `, since the same requests also have: ${titles()}`
-      : "; it pays with the other steps of the plan";
-    const fix = `${patch.sentence ?? example.describe().fix}${savesAlone ? "" : ` Alone this recovers nothing${reason}.`}`;
-    return { kind: "fix", fix, safe: patch.safe, ...recovered };
-  }
-  if (example.remedies.includes("lifetime") && (!alone || alone.result.unreadTokens >= start.unreadTokens))
-    return {
-      kind: "unavoidable",
-      fix:
-        members.some(({ faults }) => faults.length > 1) || !alone
-          ? "Shorten the pause, or expect one miss after each."
-          : "No lifetime on offer spans such a pause; expect one miss after each.",
-    };
-  // With no patch to try, the cause's advice stands without a figure.
-  if (!alone) return { kind: "fix" };
-  const loss = (alone.result.costUsd ?? 0) - (start.costUsd ?? 0);
-  if (alone.result.readTokens > start.readTokens && loss > 0)
-    return leave(`in this session, mending it would cost ${dollars(loss)} more than it saves.`);
-  if (
-    members.some(
-      ({ turn, outcome }) =>
-        outcome.read - (turn.usage?.read ?? outcome.read) > shortfallOf(turn.call.rules, outcome.read),
-    )
-  )
-    return {
-      kind: "fix",
-      fix: `${example.describe().fix} No saving can be shown, since the provider did not read the unchanged start either.`,
-    };
-  return leave("in this session, mending it would save nothing, even together with the other fixes.");
-}
-
-const MOST_NAMED = 3;

@@ -26,5 +26,6 @@ export function totalsOf(rows: RequestReport[]): Totals {
     unpricedLostTokens: sum(rows, ({ lostTokens, wastedUsd }) => (wastedUsd === null ? (lostTokens ?? 0) : 0)),
     failed: count(({ verdict }) => verdict === "failed"),
     unknown: count(({ verdict }) => verdict === "unknown"),
+    withoutCacheUsage: count(({ verdict, usage }) => verdict === "unknown" && !usage?.read && !usage?.write),
   };
 }

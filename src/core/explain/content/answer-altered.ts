@@ -9,7 +9,7 @@ const answerAltered = (id: CauseId, differs: Replay["differs"], wording: Omit<Wo
     id,
     family: "content",
     needs: "miss",
-    remedies: ["advice"],
+    remedies: ["replay-answer"],
     find: ({ turn, parent, read, shortfall }) =>
       turn.replay?.differs === differs && read > parent.tokens.total - shortfall
         ? { position: read, subject: "answer" }

@@ -3,7 +3,7 @@ import { isLong } from "../../relate/markers.ts";
 import type { Turn } from "../../relate/turn.ts";
 import type { Draft } from "../../simulate/draft.ts";
 import type { Billed } from "../bill.ts";
-import type { Patch, Patcher } from "../patch.ts";
+import type { Patch, Patcher, SessionChoice } from "../patch.ts";
 
 /** The lifetime is set in code, so it changes for every request that one agent makes to one model. */
 const placeOf = ({ agent, call }: Turn) => `${agent} ${call.model}`;
@@ -41,12 +41,13 @@ export const longerLifetime: Patcher = ({ members, exampleIn: { turn } }) => {
 /** Fewer pauses than this say little about the next one. */
 const MIN_REQUESTS = 4;
 
-export function shorterLifetime(session: Billed[]): { members: Billed[]; patches: Patch[] } | undefined {
+export function shorterLifetime(session: Billed[]): SessionChoice<"lifetime-too-long"> | undefined {
   const members = session.filter(
     ({ turn }) => turn.usage && !turn.call.partial && turn.markers.some(({ ttl }) => ttl !== "long" && isLong({ ttl })),
   );
   if (members.length < MIN_REQUESTS) return undefined;
   return {
+    about: "lifetime-too-long",
     members,
     patches: [
       lifetimePatch(members, 0, "Leave out the ttl, unless pauses in real use are longer than in this session."),

@@ -118,12 +118,18 @@ const blocksBeside = (origin: Origin) => origin.turn.prompt.blocks.slice(...rang
 /** Whether these are all the blocks of one piece, with the breakpoints that they had. */
 function isAsSent(items: Placed[], first: Origin): boolean {
   const [start, end] = rangeBeside(first);
-  const { markers } = first.turn.prompt;
+  const { markers, blocks } = first.turn.prompt;
   return (
     items.length === end - start &&
-    items.every(({ origin, keep, marker }, i) => {
+    items.every(({ block, origin, marker }, i) => {
       const had = markers.some(({ end }) => end === start + i + 1);
-      return origin?.turn === first.turn && origin.index === start + i && !keep && !marker && !had;
+      return (
+        origin?.turn === first.turn &&
+        origin.index === start + i &&
+        block.id === blocks[start + i]?.id &&
+        !marker &&
+        !had
+      );
     })
   );
 }

@@ -15,7 +15,7 @@ const CONTENT = ["content", "output"];
 export function itemJson({ block, origin, keep }: Item): Json {
   if (!origin) return String(block.text);
   const original = nth(origin.turn.prompt.blocks, origin.index);
-  const { leaves, node } = original.spelling();
+  const { leaves, node } = (keep ? original : block).spelling();
   const texts = new Map<Node, string>();
   for (const { start, text, node } of keep ? leaves.filter((leaf) => isProse(leaf, original.kind)) : [])
     texts.set(

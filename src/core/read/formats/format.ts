@@ -39,6 +39,8 @@ export type ReplyReader = (events: Event[], headers: Headers) => Reply | null;
 
 export interface Reply {
   answer: string;
+  /** How much of its start is reasoning, from a server whose cache holds answers. */
+  thoughtLength?: number;
   /** The last event arrived. */
   finished: boolean;
   usage: Counts | null;
@@ -68,8 +70,10 @@ export interface Reply {
   fromApp?: boolean;
 }
 
+export const CALL_MARK = "\n→ ";
+
 /** How a tool call reads in a reassembled answer. Streamed arguments follow it. */
 export const callText = (name: string | undefined, input?: unknown): string =>
   name
-    ? `\n→ ${name} ${typeof input === "string" ? input : input && Object.keys(input).length ? JSON.stringify(input) : ""}`
+    ? `${CALL_MARK}${name} ${typeof input === "string" ? input : input && Object.keys(input).length ? JSON.stringify(input) : ""}`
     : "";

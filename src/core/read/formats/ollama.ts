@@ -1,3 +1,4 @@
+import { sum } from "../../common/lists.ts";
 import { readMessage, readSystem, readTool } from "../prompt/readers.ts";
 import { objectsOf } from "./events.ts";
 import { callText, type Format, type ReplyReader } from "./format.ts";
@@ -46,6 +47,7 @@ export const readOllamaReply: ReplyReader = (events) => {
     model: last.model,
     engine: "ollama",
     answer: wire.map(textOf).join(""),
+    thoughtLength: sum(wire, ({ message }) => message?.thinking?.length ?? 0),
     finished: last.done === true,
     usage: inclusiveCounts({
       input: last.prompt_eval_count,

@@ -1,4 +1,4 @@
-import { flatMap } from "../../common/lists.ts";
+import { flatMap, sum } from "../../common/lists.ts";
 import type { Headers } from "../../contract/exchange.ts";
 import { readMessage, readSystem, readTool } from "../prompt/readers.ts";
 import { objectsOf } from "./events.ts";
@@ -85,16 +85,20 @@ export const readChatReply: ReplyReader = (events, headers) => {
     serviceTier: last?.service_tier,
     engine: timed ? "llama.cpp" : undefined,
     answer: [...messages.map(textOf), ...choices.map(({ text }) => text ?? "")].join(""),
+    thoughtLength: timed ? sum(messages, (message) => thoughtOf(message).length) : undefined,
     finished: choices.some((choice) => choice.finish_reason || choice.message),
     usage: counts?.cacheReported ? counts : (timed ?? counts),
     ...gatewayFacts(wire, headers, messages.findLast((message) => message.provider_metadata)?.provider_metadata),
   };
 };
 
-function textOf({ content, reasoning_content: thought, reasoning, tool_calls: calls }: Message): string {
+const thoughtOf = ({ reasoning_content: thought, reasoning }: Message) => thought ?? reasoning ?? "";
+
+function textOf(message: Message): string {
+  const { content, tool_calls: calls } = message;
   const said = Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? "");
   const called = (calls ?? []).map(({ function: call }) => callText(call?.name) + (call?.arguments ?? ""));
-  return (thought ?? reasoning ?? "") + said + called.join("");
+  return thoughtOf(message) + said + called.join("");
 }
 
 export function chatCounts(usage: Usage, headers: Headers) {

@@ -10,13 +10,16 @@ const MIN_CHANGES = 2;
 
 export const staticBoundary: Pattern = (session, quoting) => {
   const changes = session.flatMap((judged) => {
-    const fault = judged.faults.find(({ edits }) => edits?.[0]?.section === "system");
+    // Two agents have two system prompts, and neither varies.
+    const { agent, parent } = judged.turn;
+    const fault =
+      agent === parent?.agent ? judged.faults.find(({ edits }) => edits?.[0]?.section === "system") : undefined;
     const example = fault && exampleOf(judged, fault);
     return example ? { judged, fault, example } : [];
   });
-  const [seen] = [...groupBy(changes, ({ example }) => pointer(example.path)).values()].sort(
-    (a, b) => b.length - a.length,
-  );
+  const [seen] = [
+    ...groupBy(changes, ({ example, judged }) => `${judged.agent} ${pointer(example.path)}`).values(),
+  ].sort((a, b) => b.length - a.length);
   if (!seen || seen.length < MIN_CHANGES) return [];
 
   const { judged, fault, example } = seen.reduce((earliest, change) =>
