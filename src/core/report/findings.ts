@@ -90,7 +90,10 @@ const SYMPTOMS: Finding["cause"][] = [
   "low-hit-rate",
 ];
 
-/** The first finding that has half of the misses in, or right after, a pattern's requests. */
+/** With fewer of a pattern's misses than this share, a finding is not what the pattern shows. */
+const LEAST_EXPLAINED = 0.5;
+
+/** The first finding that has the misses in, or right after, a pattern's requests. */
 function explainedBy({ cause, ids }: Finding, findings: Finding[], session: Judged[]): Pick<Finding, "explainedBy"> {
   if (!SYMPTOMS.includes(cause)) return {};
   const members = new Set<string | null>(ids);
@@ -103,7 +106,9 @@ function explainedBy({ cause, ids }: Finding, findings: Finding[], session: Judg
   );
   const index = findings.findIndex(
     (other) =>
-      other.kind !== "pattern" && misses.size > 0 && 2 * other.ids.filter((id) => misses.has(id)).length >= misses.size,
+      other.kind !== "pattern" &&
+      misses.size > 0 &&
+      other.ids.filter((id) => misses.has(id)).length >= LEAST_EXPLAINED * misses.size,
   );
   return index < 0 ? {} : { explainedBy: index };
 }

@@ -89,12 +89,14 @@ export const inQuotes = (text: SharedText): Quote => [
 export const toolName = ({ kind, name }: Block): Quote[number] =>
   name && (kind === "tool" || kind === "call") ? { text: name, is: "tool-names" } : "a tool";
 
+/** Changes with only a comma and a space between them are one value, as in a date. */
+const SEPARATOR = ", ".length;
+
 /** "10:00:00 → 10:01:12", or the one side that has text. */
 export function quoteOf({ alignment }: Evidence, edit: Edit, index = 0): Quote | undefined {
   const [first, ...rest] = spansOfEdit(alignment, edit).slice(index);
   if (!first) return undefined;
-  // Changes with only a space or a comma between them are one value, as in a date.
-  const last = rest.reduce((end, next) => (next.after[0] - end.after[1] <= 2 ? next : end), first);
+  const last = rest.reduce((end, next) => (next.after[0] - end.after[1] <= SEPARATOR ? next : end), first);
   const [before, after] = textsOf(alignment, edit);
   const is = edit.type === "edited" && volatileKind(before, after, first) ? "volatile" : undefined;
   const side = (text: SharedText, range: Range): Captured | undefined =>

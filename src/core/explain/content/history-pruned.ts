@@ -5,6 +5,8 @@ import { volatileValue } from "./volatile-value.ts";
 
 /** A result with more of its size left than this was edited, not cut down. */
 const MOST_LEFT = 0.7;
+/** A longer text is what remains of the result, and is not quoted. */
+const LONGEST_PLACEHOLDER = 100;
 
 export const historyPruned = contentCause({
   id: "history-pruned",
@@ -43,7 +45,7 @@ export const historyPruned = contentCause({
     return {
       title: oldBlock(evidence, edit).hasMedia ? "Old image pruned" : "Old result pruned",
       what: `${plural(edits.length, noun)} ${edits.length === 1 ? "was" : "were"} cut down or replaced by a placeholder.`,
-      quote: placeholder && placeholder.length < 100 ? inQuotes(placeholder) : undefined,
+      quote: placeholder && placeholder.length < LONGEST_PLACEHOLDER ? inQuotes(placeholder) : undefined,
       fix: "Shorten a result before it is first sent, or prune many at once and rarely.",
     };
   },

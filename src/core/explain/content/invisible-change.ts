@@ -6,14 +6,17 @@ import { keyOrder } from "./key-order.ts";
 
 const visible = (text: string) => text.normalize("NFC").replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, "");
 
+/** Characters of a change that are looked at first. */
 const GLANCE = 100;
+/** A letter with its accents is no longer than this. */
+const LETTER = 4;
 
 /** The differing middles, with enough before them for an accent to find its letter. */
 function middles(before: SharedText, after: SharedText, most = Number.POSITIVE_INFINITY): [string, string] {
   const prefix = commonPrefix(before, after);
   const suffix = commonSuffix(before, after, prefix);
   const middle = (text: SharedText) =>
-    text.slice(Math.max(0, prefix - 4), Math.min(prefix + most, text.length - suffix + 4));
+    text.slice(Math.max(0, prefix - LETTER), Math.min(prefix + most, text.length - suffix + LETTER));
   return [middle(before), middle(after)];
 }
 

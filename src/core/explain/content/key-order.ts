@@ -9,6 +9,7 @@ import { reasoningDropped } from "./reasoning-dropped.ts";
 const OBJECT_START = /\{\s*"/;
 
 const JSON_START = /^\s*[{[]/;
+/** JSON begins within this many characters of a text. */
 const OPENING = 100;
 
 const withoutSpace = (text: string) => text.replace(/\s/g, "");

@@ -5,6 +5,7 @@ import { idsChanged } from "./ids-changed.ts";
 
 /** Open models think inside the answer, between tags. */
 const THINK_TAG = /^\s*<(think|thinking)>[\s\S]*?<\/\1>/;
+/** The tag opens within this many characters. */
 const OPENING = 100;
 const lostThinkTag = (before: SharedText, after: SharedText): boolean =>
   before.slice(0, OPENING).includes("<think") &&

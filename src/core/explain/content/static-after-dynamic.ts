@@ -7,7 +7,7 @@ import { tokensBefore } from "../../relate/tokens.ts";
 import { contentCause } from "./content.ts";
 import { historyPruned } from "./history-pruned.ts";
 
-/** Characters. */
+/** A change of more characters than this is other content, and no edit of the same. */
 const PARAGRAPH = 300;
 
 export const staticAfterDynamic = contentCause({

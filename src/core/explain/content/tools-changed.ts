@@ -1,5 +1,6 @@
 import { blockOfEdit, contentCause, toolName } from "./content.ts";
 
+/** A quote names no more tools than this. */
 const NAMED = 3;
 
 export const toolsChanged = contentCause({

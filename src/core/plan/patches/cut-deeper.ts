@@ -10,6 +10,8 @@ import type { Draft } from "../../simulate/draft.ts";
 import type { Billed } from "../bill.ts";
 import type { Patch } from "../patch.ts";
 
+/** Keeping more would cut again soon, and keeping less would leave the model little to go on. */
+const KEPT = 0.5;
 const SENTENCE =
   "When the history no longer fits, drop its older half in one step, and then leave its start alone until it is full again.";
 
@@ -42,11 +44,11 @@ export const cutMessagesDeeper = (session: Billed[], trims: Set<Edit>): Patch =>
       const kept = parents ? alignment.source.indexOf(parents[1]) : -1;
       if (parents && kept >= 0) return [Math.min(kept, trim?.after ?? parents[0]), kept];
       if (!trim) return undefined;
-      const half = (parent.tokens.total - nth(parent.tokens.at, trim.before)) / 2;
+      const room = KEPT * (parent.tokens.total - nth(parent.tokens.at, trim.before));
       const questions = prompt.blocks.flatMap((block, i) =>
         i >= trim.after && opensTurn(block, prompt.blocks[i - 1]) ? i : [],
       );
-      const from = questions.find((i) => tokens.total - nth(tokens.at, i) <= half) ?? questions.at(-1);
+      const from = questions.find((i) => tokens.total - nth(tokens.at, i) <= room) ?? questions.at(-1);
       return from === undefined ? undefined : [trim.after, from];
     },
     ({ items }, [start, end]) => items.filter(({ own }) => own < start || own >= end),
@@ -79,7 +81,7 @@ export const cutTextDeeper = (session: Billed[], trims: Set<Edit>): Patch =>
       const start = parents?.range[0] ?? after.slice(0, commonPrefix(before, after)).lastIndexOf("\n") + 1;
       const kept = parents ? placeOfText(partOf(after, start), parents.anchor) : -1;
       if (parents && kept >= 0) return { ...parents, index, range: [start, start + kept] };
-      const middle = Math.max(start, after.length - Math.floor((before.length - start) / 2));
+      const middle = Math.max(start, after.length - Math.floor(KEPT * (before.length - start)));
       const end = middle + after.slice(middle).indexOf("\n") + 1;
       return trim && end > middle ? { index, range: [start, end], anchor: after.slice(end, end + ANCHOR) } : undefined;
     },

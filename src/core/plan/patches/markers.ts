@@ -1,4 +1,4 @@
-import { MARKED } from "../../providers/table.ts";
+import { MARKED } from "../../providers/rows/claude.ts";
 import type { Patcher } from "../patch.ts";
 import { forAgents, turnsOf } from "../patch.ts";
 

@@ -1,5 +1,6 @@
 import type { ModelPrice } from "@pydantic/genai-prices";
-import { GPT_WITH_BREAKPOINTS, plainModelName } from "../table.ts";
+import { GPT_WITH_BREAKPOINTS } from "../rows/openai.ts";
+import { plainModelName } from "../table.ts";
 import type { Priced, Rates } from "./priced.ts";
 
 /** What the price data lacks or underprices. docs/providers.md lists the source of each row. */

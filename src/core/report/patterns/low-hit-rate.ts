@@ -2,6 +2,7 @@ import { percent } from "../../common/words.ts";
 import { totalsOf } from "../totals.ts";
 import { measuredThreads, type Pattern, patternFinding } from "./pattern.ts";
 
+/** By its tenth request, a thread that only appends has read about this share of its input. */
 const LONG_THREAD = 10;
 const GOOD_RATE = 0.8;
 

@@ -5,8 +5,11 @@ import { expiryOf } from "../../simulate/simulate.ts";
 import type { Judged } from "../rows.ts";
 import { type Pattern, patternFinding } from "./pattern.ts";
 
+/** Any session leaves a write unread now and then. It takes several, with a fair share of all writes. */
 const MIN_SHARE = 0.25;
 const MIN_REQUESTS = 2;
+/** A short write counts as read once this share of it is. */
+const LEAST_READ = 0.5;
 
 export const unreadWrites: Pattern = (session) => {
   const last = session.at(-1)?.turn.call;
@@ -24,7 +27,7 @@ export const unreadWrites: Pattern = (session) => {
   const isSettled = ({ turn, outcome: { left } }: Judged) =>
     followed.has(turn) || !left || (last && last.startedAt > expiryOf(left));
   const isUnread = ({ usage, call }: Turn, read: number) =>
-    usage?.write && read - usage.read <= Math.min(usage.write / 2, call.rules.shortfall);
+    usage?.write && read - usage.read <= Math.min(usage.write * LEAST_READ, call.rules.shortfall);
   const members = session.filter(
     (judged) => isSettled(judged) && isUnread(judged.turn, readFrom.get(judged.turn) ?? 0),
   );

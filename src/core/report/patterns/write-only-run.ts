@@ -3,6 +3,7 @@ import { count } from "../../common/words.ts";
 import type { Judged } from "../rows.ts";
 import { measuredThreads, type Pattern, patternFinding } from "./pattern.ts";
 
+/** A first request only writes, and so does one after a pause. */
 const MIN_RUN = 3;
 
 export const writeOnlyRun: Pattern = (session) => {
