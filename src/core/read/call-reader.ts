@@ -17,7 +17,8 @@ export class CallReader {
   read(exchange: Exchange): Call[] {
     const id = exchange.method === "GET" ? fetchedResponseId(new URL(exchange.url).pathname) : undefined;
     if (id) {
-      if (!decodeReply(eventsOf(exchange), exchange.responseHeaders).usage) return [];
+      // An app may fetch a finished response again.
+      if (this.fetched.has(id) || !decodeReply(eventsOf(exchange), exchange.responseHeaders).usage) return [];
       this.fetched.set(id, exchange);
       return this.joined(id);
     }
