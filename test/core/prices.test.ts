@@ -271,3 +271,57 @@ test("reports name the version of the price data that is installed", () => {
   const { name, version } = JSON.parse(readFileSync("node_modules/@pydantic/genai-prices/package.json", "utf8"));
   expect(PRICES_SOURCE).toBe(`${name} ${version}`);
 });
+
+describe("a price that the data lacks is a multiple of the usual one", () => {
+  const gpt = (url, response) => chat(url, "gpt-5.4", cached(3000, 2048), { response });
+  const flash = (trafficType, model = "gemini-3.8-flash") => {
+    const call = gemini(model, 9000, 5000, START);
+    Object.assign(call.response.usageMetadata, { trafficType });
+    return call;
+  };
+  const bedrock = (profile) =>
+    claude(
+      "claude-sonnet-4-6",
+      {},
+      `https://bedrock-runtime.us-east-1.amazonaws.com/model/${profile}.anthropic.claude-sonnet-4-6/invoke`,
+    );
+  const withoutModel = ({ body: { model, ...body }, ...call }) => ({
+    ...call,
+    body: { ...body, anthropic_version: "bedrock-2023-05-31" },
+  });
+
+  test.each([
+    ["OpenAI's Ultrafast tier", gpt(OPENAI, { service_tier: "ultrafast" }), gpt(OPENAI), 6],
+    ["OpenAI's regional endpoints", gpt("https://eu.api.openai.com/v1/chat/completions"), gpt(OPENAI), 1.1],
+    ["Gemini's Flex tier", flash("ON_DEMAND_FLEX"), flash(), 0.5],
+    ["Bedrock's global profile", withoutModel(bedrock("global")), claude("claude-sonnet-4-6", {}), 1],
+  ])("%s", (_, call, usual, multiple) => {
+    expect(priced(call).usd / priced(usual).usd).toBeCloseTo(multiple, 6);
+  });
+
+  test("or is left out, where no one figure is published", () => {
+    expect([priced(flash("ON_DEMAND_PRIORITY")), priced(flash(undefined, "gemini-3.8-flash-tts"))]).toEqual([
+      null,
+      null,
+    ]);
+  });
+});
+
+test("a refusal before any output is free, unless its category is billed", () => {
+  const refused = (category) => {
+    const call = claude("claude-opus-5-5", { output_tokens: 0 });
+    return priced({ ...call, response: { ...call.response, stop_reason: "refusal", stop_details: { category } } }).usd;
+  };
+  expect([refused("cyber"), refused("bio") > 0]).toEqual([0, true]);
+});
+
+test("each attempt of a fallback is billed at its own model's price", () => {
+  const iterations = [
+    { type: "message", model: "claude-opus-5-5", input_tokens: 1000, output_tokens: 10 },
+    { type: "fallback_message", model: "claude-sonnet-4-6", input_tokens: 1000, output_tokens: 50 },
+  ];
+  expect(priced(claude("claude-sonnet-4-6", { iterations })).usd).toBeCloseTo(
+    dollars(1000, 4, 10, 20, 1000, 3, 50, 15),
+    9,
+  );
+});

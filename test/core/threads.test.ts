@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { APIS, entryOf, reportOf, START, scenario } from "../support/scenario.ts";
+import { APIS, column, entryOf, reportOf, START, scenario } from "../support/scenario.ts";
 
-const column = (report, field) => report.requests.map((request) => request[field]);
 const fork = (chat, changes = {}) => ({ ...structuredClone(chat), ...changes });
 
 function expectHealthy(report) {

@@ -62,6 +62,9 @@ export function reportOf(entries, { quoting, mayFail, ...options } = {}) {
   return report;
 }
 
+export const column = ({ requests }, field) => requests.map((request) => request[field]);
+export const causesOf = ({ causes }) => causes.map(({ id }) => id);
+
 /**
  * An agent talking to a simulated provider. Edit `chat` between calls to plant a fault:
  *
@@ -133,10 +136,12 @@ export function scenario(
 
     /**
      * Sends the conversation. `marks` chooses breakpoints, as counts of leading units; `scope` names
-     * the provider's cache; `extra` adds body fields; `spell` writes the JSON.
+     * the provider's cache; `extra` adds body fields; `spell` writes the JSON; `seen` is the
+     * conversation as it reaches the cache, after a gateway or template.
      */
     send({
       chat = run.chat,
+      seen = chat,
       pause = 10_000,
       marks,
       scope = "",
@@ -154,7 +159,7 @@ export function scenario(
       const body = api.body(chat, () => marked.includes(++unit), long && { ttl: "1h" });
       const answer = text.prose(200);
       const served = serve({
-        units,
+        units: unitsOf(seen),
         scope: chat.model + scope,
         marks: marked,
         at: run.now,

@@ -24,7 +24,7 @@ export function verdictOf({ request: { turn }, read: predicted, met }: Outcome<S
     const isHit =
       spoiled &&
       reported.read > 0 &&
-      (reported.uncached + reported.write < repeated ||
+      (reported.uncached + reported.write < (1 - SPLIT_ERROR) * repeated ||
         (!call.partial && !alignment?.edits.some(({ branch }) => !branch)));
     return { verdict: !spoiled ? "unknown" : !parent ? "first" : isHit ? "hit" : "unknown", lostTokens: null };
   }

@@ -35,7 +35,7 @@ export function replayOf(
     if (!sent || !text || whole.includes(withoutSpace(text))) continue;
     const [said = "", ...calls] = answer.slice(thoughtLength).split(CALL_MARK);
     if (block.kind === "text") {
-      if (sharedLength(block, textBlock(said, block.role)) > LEAST_ALIKE * text.length)
+      if (isReformatted(text, said) || sharedLength(block, textBlock(said, block.role)) > LEAST_ALIKE * text.length)
         return { index, differs: "text", sent, given: said };
     } else {
       const given = calls
@@ -48,6 +48,12 @@ export function replayOf(
 }
 
 const withoutSpace = (text: string) => text.replace(/\s/g, "");
+
+/** Markup that is stripped or added changes every line, and no word. */
+function isReformatted(sent: string, said: string): boolean {
+  const [a, b] = [sent, said].map((text) => text.replace(/[^\p{L}\p{N}]/gu, ""));
+  return a !== "" && a === b;
+}
 
 /** Where a block holds what the model generated. */
 function nodeOf(block: Block): Node | undefined {

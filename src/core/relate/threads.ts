@@ -36,7 +36,7 @@ export function threadsOf(turns: readonly Turn[]): number[] {
   const threads: number[] = [];
   /** For each thread, its latest turn. */
   const heads: Turn[] = [];
-  const forks = forksOf(turns, last);
+  const lines = forksOf(turns, last);
   for (const turn of turns) {
     const { parent, continues, task, prompt } = turn;
     // A side call joins the conversation only when the conversation goes on from it.
@@ -45,7 +45,8 @@ export function threadsOf(turns: readonly Turn[]): number[] {
       parent &&
       last(turn) > turn.number &&
       turns.slice(turn.number, last(turn)).some((later) => later.parent === turn && later.continues && !later.task);
-    let thread = parent && (continues || isJoined) && !forks.has(turn) ? nth(threads, parent.number - 1) : heads.length;
+    const from = lines.has(turn) ? lines.get(turn) : parent;
+    let thread = from && (continues || isJoined) ? nth(threads, from.number - 1) : heads.length;
     // An opening that is sent again after its conversation has moved on opens another.
     if (
       isOpening(prompt) &&
@@ -62,16 +63,33 @@ export function threadsOf(turns: readonly Turn[]): number[] {
 
 const isOpening = ({ blocks }: Prompt) => !blocks.some(isFromModel);
 
-/** Of two requests that go on from one turn, the second replaces the first, as when a user edits or regenerates. If both lines go on, the one that ends sooner is a fork. */
-function forksOf(turns: readonly Turn[], last: (turn: Turn) => number): Set<Turn> {
-  const forks = new Set<Turn>();
+/**
+ * Of two requests that go on from one turn, the second replaces the first, as when a user edits or regenerates. If both
+ * lines go on, the one that ends sooner is a fork. Gives the turns whose thread is a new one, or not their parent's.
+ */
+function forksOf(turns: readonly Turn[], last: (turn: Turn) => number): Map<Turn, Turn | null> {
+  const lines = new Map<Turn, Turn | null>();
   const heirs = new Map<Turn | null, Turn>();
   for (const turn of turns) {
     if (!turn.continues) continue;
     const rival = heirs.get(turn.parent);
     const [ends, lasts] = rival && last(rival) > last(turn) ? [turn, rival] : [rival, turn];
-    if (ends && rival && last(rival) > turn.number) forks.add(ends);
     heirs.set(turn.parent, lasts);
+    if (!ends || !rival || last(rival) <= turn.number) continue;
+    // The turns that only the fork repeats are its own.
+    let first = ends;
+    while (
+      first.parent?.continues &&
+      first.parent.prompt.blocks.length > branchOf(lasts) &&
+      branchOf(ends) > branchOf(lasts)
+    )
+      first = first.parent;
+    lines.set(first, null);
+    if (first !== ends) lines.set(lasts, first.parent);
   }
-  return forks;
+  return lines;
 }
+
+/** How many of its parent's blocks a request goes on from. */
+const branchOf = ({ alignment }: Turn) =>
+  alignment?.edits.find(({ branch }) => branch)?.before ?? Number.POSITIVE_INFINITY;

@@ -46,8 +46,9 @@ export function adviceOn(problem: Problem, planned: Planned): Advice {
           ? "Shorten the pause, or expect one miss after each."
           : "No lifetime on offer spans such a pause; expect one miss after each.",
     };
-  // With no patch to try, the cause's advice stands without a figure.
-  if (!alone) return { kind: "fix" };
+  // With no patch to try, or no counts to try it on, the cause's advice stands without a figure.
+  if (!alone || members.every(({ turn }) => !turn.usage && turn.call.reply.usage?.cacheReported))
+    return { kind: "fix" };
   const loss = (alone.result.costUsd ?? 0) - (start.costUsd ?? 0);
   if (alone.result.readTokens > start.readTokens && loss > 0)
     return leave(`in this session, mending it would cost ${dollars(loss)} more than it saves.`);

@@ -17,7 +17,12 @@ export const breakpointPassing = defineCause({
     if (!seesBreakpoints(evidence) || !markers.length || !parent.markers.length || !sent) return undefined;
     const shared = nth(tokens.at, sent.end);
     const position = nth(tokens.at, outcome.met[0]?.end ?? 0);
-    if (shared - position <= shortfall || !isUnread(evidence, shared) || lastBreakpoint(sent.by) <= sent.end)
+    if (
+      shared < turn.call.rules.minimum ||
+      shared - position <= shortfall ||
+      !isUnread(evidence, shared) ||
+      lastBreakpoint(sent.by) <= sent.end
+    )
       return undefined;
     return { position, subject: "temporary", harmlessOnce: prompt.blocks.slice(0, sent.end).some(isFromModel) };
   },

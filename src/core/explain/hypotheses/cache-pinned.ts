@@ -13,7 +13,8 @@ export const cachePinned: Hypothesis = {
     const [read = 0, ...others] = new Set(open.map(({ turn }) => turn.usage?.read));
     const isPinned = rules.markerPins
       ? open.every(statesMarkers)
-      : rules.entries === "breakpoints" && open.every(({ turn }) => turn.call.partial && !turn.usage?.write);
+      : rules.entries === "breakpoints" &&
+        open.every(({ turn }) => turn.call.caveats.includes("partial") && !turn.usage?.write);
     return isPinned && read && !others.length && open.length >= LEAST_MISSES ? [members.map(() => read)] : [];
   },
   details: ({ rules }) => ({ subject: "pinned", remedies: [rules.markerPins ? "unmark" : "mark"] }),

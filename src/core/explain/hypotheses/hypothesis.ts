@@ -31,5 +31,9 @@ export const readsIf = ({ members }: Trial, seen: (draft: Draft) => Draft): numb
 export const cachesNothing = ({ members }: Trial): boolean =>
   members.every(({ turn: { usage } }) => !usage?.read && !usage?.write);
 
+/** A trace or a cut body may leave out markers that were sent, and counts that were reported. */
+export const mayHideMarkers = ({ turn: { call } }: Explained): boolean =>
+  call.partial && !call.caveats.includes("partial");
+
 export const statesMarkers = ({ turn: { prompt } }: Explained): boolean =>
   prompt.markers.length > 0 || prompt.body.has("cache_control");

@@ -1,5 +1,5 @@
 import type { Hypothesis } from "./hypothesis.ts";
-import { cachesNothing, readsIf, statesMarkers } from "./hypothesis.ts";
+import { cachesNothing, mayHideMarkers, readsIf, statesMarkers } from "./hypothesis.ts";
 
 /** One miss on a cache that is usually automatic is chance. */
 const LEAST_MISSES = 2;
@@ -14,7 +14,7 @@ export const needsMarkers: Hypothesis = {
     const mayBe =
       (isKnown || (rules.mayNeedMarkers && open.length >= LEAST_MISSES)) &&
       cachesNothing(trial) &&
-      !members.some(statesMarkers);
+      !members.some((member) => statesMarkers(member) || mayHideMarkers(member));
     return mayBe
       ? [readsIf(trial, (draft) => ({ ...draft, rules: { ...rules, entries: "breakpoints" }, markers: [] }))]
       : [];

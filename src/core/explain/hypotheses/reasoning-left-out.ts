@@ -6,19 +6,23 @@ import { sectionsOf, withSections } from "../../simulate/draft.ts";
 import type { Hypothesis } from "./hypothesis.ts";
 import { readsIf } from "./hypothesis.ts";
 
-/** Without the reasoning that stands before the user's last message. The blocks after it share its tokens, since the count is the provider's. */
+/** Without the reasoning that stands before the user's last message. The blocks up to there share its tokens, since the count is the provider's. */
 function stripped(draft: Draft): Draft {
   const [tools, system, messages] = sectionsOf(draft);
   const question = messages.findLastIndex(({ block }) => isFromUser(block));
   const isLeftOut = ({ block }: Item, i: number) => block.kind === "reasoning" && i < question;
   const first = messages.findIndex(isLeftOut);
   if (first < 0) return draft;
-  const kept = messages.filter((item, i) => i > first && !isLeftOut(item, i));
-  const scale = sum(messages.slice(first), ({ tokens }) => tokens) / sum(kept, ({ tokens }) => tokens);
+  const kept = messages.filter((item, i) => i > first && i <= question && !isLeftOut(item, i));
+  const scale = sum(messages.slice(first, question + 1), ({ tokens }) => tokens) / sum(kept, ({ tokens }) => tokens);
   return withSections(draft, [
     tools,
     system,
-    [...messages.slice(0, first), ...kept.map((item) => ({ ...item, tokens: item.tokens * scale }))],
+    [
+      ...messages.slice(0, first),
+      ...kept.map((item) => ({ ...item, tokens: item.tokens * scale })),
+      ...messages.slice(question + 1),
+    ],
   ]);
 }
 

@@ -23,13 +23,15 @@ function asGiven(block: Block, { sent, given }: Replay): Block {
 }
 
 /** Sends each answer back as the model gave it, in every request that holds it. */
-export const replayAnswer: Patcher = (problem) => {
+export const replayAnswer: Patcher = (problem, session) => {
   const blocks = new Map<number, Block>();
+  // The same code alters short answers too, which lose too little to be a miss.
   for (const {
     turn: { replay, prompt },
-  } of problem.members) {
-    const block = replay && nth(prompt.blocks, replay.index);
-    if (replay && block) blocks.set(block.id, asGiven(block, replay));
+  } of session) {
+    if (!replay || replay.differs !== problem.exampleIn.turn.replay?.differs) continue;
+    const block = nth(prompt.blocks, replay.index);
+    blocks.set(block.id, asGiven(block, replay));
   }
   const rewrite = forAgents(problem, (draft) => ({
     ...draft,

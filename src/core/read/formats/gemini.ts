@@ -29,6 +29,8 @@ interface Wire {
     candidatesTokenCount?: Sent;
     thoughtsTokenCount?: Sent;
     serviceTier?: string;
+    /** Vertex's name for it. */
+    trafficType?: string;
   };
 }
 
@@ -44,7 +46,7 @@ export const readGeminiReply: ReplyReader = (events) => {
   return {
     id: last.responseId,
     model: last.modelVersion,
-    serviceTier: usage?.serviceTier,
+    serviceTier: usage?.serviceTier ?? usage?.trafficType,
     answer: parts.map(({ text, functionCall: call }) => text ?? callText(call?.name, call?.args)).join(""),
     finished,
     usage: inclusiveCounts({
