@@ -34,6 +34,7 @@ const COLUMNS: Record<string, (row: RequestReport) => string | number | null | u
   total_ms: (row) => row.totalMs,
   caveats: (row) => row.caveats.join(" "),
   error: (row) => row.error,
+  agent: (row) => row.agent,
 };
 
 /** A row per request. An empty cell means "not known". */
