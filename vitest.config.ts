@@ -22,6 +22,8 @@ export default defineConfig({
           name: "unit",
           include: ["test/**/*.test.{ts,tsx}"],
           exclude: ["test/e2e/**"],
+          // Loading the core anew for each file would take longer than most of them do.
+          isolate: false,
           setupFiles: "test/support/ropes.ts",
           testTimeout: 60_000,
         },

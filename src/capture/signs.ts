@@ -4,5 +4,5 @@
 export const PROMPT_KEY =
   /"(messages|input|contents|prompt|chatSequence|chat_history|preamble|inputText|input_prefix|inputs)"\s*:/;
 
-/** The frames kept of a call stack. The AI SDK puts about forty above the app's own. */
+/** The frames kept of a call stack. The AI SDK alone puts some 25 above the app's own. */
 export const MAX_FRAMES = 200;

@@ -34,7 +34,7 @@ async function callsPastOneMebibyte(firefox) {
 }
 
 describe.skipIf(!firefoxPath)("Firefox", () => {
-  test("calls made before the tab is clicked show with their changed byte, in DevTools' theme", async () => {
+  test("calls made before the tab is clicked show with their changed byte, in DevTools' theme, and no cancelled stream is lost", async () => {
     const firefox = await inspect(startDemo);
     await firefox.inPage(`document.querySelector("#run").click()`);
     await expect.poll(() => firefox.inPage(`return document.querySelector("main").dataset.status`)).toBe("done");
@@ -53,6 +53,15 @@ describe.skipIf(!firefoxPath)("Firefox", () => {
 
     await firefox.setPreference("devtools.theme", "dark");
     await expect.poll(() => firefox.inPanel("document.documentElement.dataset.theme")).toBe("dark");
+
+    // openai 7 cancels a chat stream after its last event, and Firefox's own export now and then leaves such a call out.
+    await firefox.click("#clear");
+    await expect.poll(() => textOf(firefox, ".status")).toBe("");
+    await firefox.inPage(`const select = document.querySelector("#api");
+      select.value = "chat";
+      select.dispatchEvent(new Event("change"));
+      document.querySelector("#run").click();`);
+    await expect.poll(() => textOf(firefox, ".status")).toMatch(/^9 requests8 misses(?!.*without)/);
   });
 
   test("bodies cut at 1 MiB are marked incomplete, and the panel names the preferences", async () => {

@@ -112,7 +112,7 @@ export class LiveCapture implements Capture, CallSink {
 
     const { session } = period;
     const index = session.progress.entries++;
-    const pending = { id: String(index), label: modelOf(String(postData?.text)) ?? new URL(url).host };
+    const pending = { id: String(index), label: modelOf(url, String(postData?.text)) ?? new URL(url).host };
     const release = () => {
       this.#pending.delete(pending);
       this.#notifySoon();
@@ -245,4 +245,5 @@ export class LiveCapture implements Capture, CallSink {
 }
 
 /** A guess that serves until the call has been read. */
-const modelOf = (body: string): string | undefined => /"model"\s*:\s*"([\w.:/@-]{1,80})"/.exec(body)?.[1];
+const modelOf = (url: string, body: string): string | undefined =>
+  (/\/models\/([\w.-]{1,80})/.exec(url) ?? /"model"\s*:\s*"([\w.:/@-]{1,80})"/.exec(body))?.[1];

@@ -1,6 +1,7 @@
 import { parseStack } from "error-stack-parser-es/lite";
 import type { Entry } from "../../capture/entry.ts";
 import { responseOf } from "../../capture/har/response.ts";
+import { timingOf } from "../../capture/har/timing.ts";
 import type { Stack } from "../../capture/har/types.ts";
 import { eventsOf } from "../../core/read/formats/events.ts";
 import { decodeReply } from "../../core/read/formats/formats.ts";
@@ -26,8 +27,10 @@ export function mergedEntry(page: PageCall | undefined, logged: Entry | undefine
   const startedAt = startOf(entry);
   // DevTools' time stops at the headers if the stream was cut.
   if (page.end && (!logged || page.end.how !== "complete")) merged.time = page.end.at - startedAt;
-  // Firefox may note the start as late as the first token.
-  merged._firstTokenMs = Math.max(1, firstTokenAt(page) - startedAt) || undefined;
+  const read = firstTokenAt(page) - startedAt;
+  // The page may read a token well after it has arrived, and Firefox may note the start as late as that.
+  const arrived = timingOf(entry, startedAt).firstTokenMs ?? merged.time ?? read;
+  merged._firstTokenMs = Math.max(1, Math.min(read, arrived)) || undefined;
   if (logged && devToolsHasMore(page, logged)) return merged;
 
   const response = entry.response.status > 0 ? entry.response : headOf(page);

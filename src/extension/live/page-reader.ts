@@ -1,10 +1,13 @@
 import * as v from "valibot";
+import { queue } from "../../store/queue.ts";
 import { evaluate } from "../devtools-api.ts";
 import { READ_SYMBOL, SCRIPT_NAME } from "../in-page/constants.ts";
 import script from "../in-page/main.ts?script-text";
 import { type Reader, Reading, type Receipt } from "../in-page/protocol.ts";
 
 const reader: Reader = { id: crypto.randomUUID(), key: [...crypto.getRandomValues(new Uint8Array(32))] };
+
+const inTurn = queue();
 
 const FUNCTION = `window[Symbol.for(${JSON.stringify(READ_SYMBOL)})]`;
 
@@ -16,7 +19,12 @@ export async function readFrame(frameUrl: string | undefined, receipt?: Receipt)
   const read = `${FUNCTION} ? ${FUNCTION}(...${JSON.stringify([reader, receipt])}) : "absent"`;
   let result = await evaluate(read, frameUrl);
   if (result?.value === "absent") {
-    result = await evaluate(`if (!${FUNCTION}) {\n${script}\n}\n${read}\n//# sourceURL=${SCRIPT_NAME}`, frameUrl);
+    // Two addresses can name one frame, and DevTools stops folding a script away once it has been evaluated twice.
+    await inTurn(async () => {
+      result = await evaluate(read, frameUrl);
+      const install = `if (!${FUNCTION}) {\n${script}\n}\n${read}\n//# sourceURL=${SCRIPT_NAME}`;
+      if (result?.value === "absent") result = await evaluate(install, frameUrl);
+    });
   }
   if (result?.value === undefined || result.value === null) return result?.value;
   const reading = v.safeParse(Reading, result.value);
