@@ -23,6 +23,7 @@ interface DevToolsEntry extends Entry {
 }
 
 declare const chrome: {
+  runtime: { lastError?: unknown };
   devtools: {
     network: {
       onRequestFinished: Event<Entry>;
@@ -73,6 +74,6 @@ export const evaluate = (expression: string, frameURL?: string): Promise<{ value
   new Promise((resolve, reject) => {
     inspectedWindow.eval(expression, frameURL ? { frameURL } : {}, (value, failure) => {
       if (failure?.isException) reject(new Error(failure.value?.split("\n")[0]));
-      else resolve(failure ? undefined : { value });
+      else resolve(failure || chrome.runtime.lastError ? undefined : { value });
     });
   });

@@ -95,6 +95,8 @@ export interface CaptureState {
   unsaved: { count: number; reason: string; sessionIds: string[] } | null;
   /** The last thing that went wrong in capture. */
   failure: string | null;
+  /** False while the extension cannot get into the inspected page. */
+  pageReached: boolean;
   recorder: "off" | "connected" | "reconnecting";
   /** Why the last attempt to reconnect failed. */
   recorderProblem: string | null;

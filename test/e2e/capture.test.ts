@@ -224,9 +224,10 @@ test("nonsense from the page is refused and said, and DevTools' own route goes o
   await user.sees(".notice.error").toMatch(/Capture failed.*something other than its calls/);
   await call(page, messagesBody("hello"));
   await expect.poll(() => rowCount(panel)).toBe(1);
+  await user.sees(".banners").toContain("does not let Coldbyte into this page");
   await page.goto(user.api.url);
   await user.click("#clear");
-  await user.sees(".notice.error").toBe("");
+  await user.sees(".banners").toBe("");
 });
 
 describe("privacy", () => {

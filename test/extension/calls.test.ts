@@ -115,3 +115,8 @@ test("a stack keeps webpack's scripts, and reads the same after it has been save
   ]);
   expect(read({ _initiator: stackOf(kept) }).initiator.map(({ url }) => url)).toEqual(kept);
 });
+
+test("a response that Firefox 140 has cut is marked", () => {
+  const gapsOf = (size) => read({ response: { status: 200, content: { size, text: "x".repeat(2 ** 20) } } }).gaps;
+  expect([gapsOf(2 ** 20), gapsOf(2 ** 21)]).toEqual([[], ["response-cut"]]);
+});

@@ -7,11 +7,13 @@ export interface CapturedResponse extends Pick<Exchange, "response" | "binary"> 
   gap?: Gap;
 }
 
+const FIREFOX_LIMIT = 2 ** 20;
+
 export const eventText = (name: string | undefined, data: string): string =>
   `${name && name !== "message" ? `event: ${name}\n` : ""}data: ${data.replaceAll("\n", "\ndata: ")}\n\n`;
 
 export function responseOf({ response, _eventSourceMessages: events }: Entry): CapturedResponse {
-  const { text, encoding, mimeType = "", _file } = response.content ?? {};
+  const { text, encoding, mimeType = "", size = 0, _file } = response.content ?? {};
   // Chromium has no body for a stream that the page cancelled, but it has kept the events. A body comes first, because
   // the events can lack those that arrived with the headers.
   if (!text && events?.length && events.every(({ data }) => data !== undefined)) {
@@ -31,6 +33,8 @@ export function responseOf({ response, _eventSourceMessages: events }: Entry): C
   const decoded = encoding === "base64" ? fromUtf8(fromBase64(text)) : text;
   // Firefox pads a body that it has cut with NULs.
   if (decoded.endsWith("\0")) return { response: decoded.slice(0, decoded.indexOf("\0")), gap: "response-cut" };
+  // Firefox 140 cuts it with no sign but its length.
+  if (text.length === FIREFOX_LIMIT && size > FIREFOX_LIMIT) return { response: decoded, gap: "response-cut" };
   return { response: /^text\/[^;]*$/.test(mimeType) ? undoWindows1252(decoded) : decoded };
 }
 

@@ -68,6 +68,7 @@ export class LiveCapture implements Capture, CallSink {
       pending: [],
       unsaved: null,
       failure: null,
+      pageReached: true,
       recorder: "off",
       recorderProblem: null,
       storedElsewhere: null,
@@ -86,6 +87,10 @@ export class LiveCapture implements Capture, CallSink {
   setSite(site: string): void {
     this.#site = site;
     if (!this.#buffer) this.#recorder.resume(site);
+  }
+
+  setPageReached(pageReached: boolean): void {
+    if (pageReached !== this.#state.pageReached) this.#change({ pageReached });
   }
 
   async startStoring(): Promise<void> {

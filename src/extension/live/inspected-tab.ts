@@ -41,6 +41,7 @@ export class InspectedTab {
     this.#log = new LogWatcher(network, this.#calls);
     this.#page = new PageWatcher({
       onReading: (reading) => this.#takeReading(reading),
+      onReach: (reached) => capture.setPageReached(reached),
       onCaughtUp: () => this.#settle(),
       onDocumentGone: (document, last) => {
         this.#calls.leaveDocument(document, last, Date.now());

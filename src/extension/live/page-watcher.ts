@@ -20,6 +20,8 @@ export interface PageListener {
   onDocumentGone(document: string, last: { readAt: number; isTop: boolean }): void;
   /** `readAt` has moved on. */
   onCaughtUp(): void;
+  /** Whether the top frame can be read. */
+  onReach(reached: boolean): void;
   onError(error: unknown): void;
 }
 
@@ -82,11 +84,13 @@ export class PageWatcher {
       // The top frame's own address is among the documents too.
       if (!isTop && (reading === null || reading?.isTop)) break;
       if (reading) {
+        if (isTop) this.#listener.onReach(true);
         receipt = { document: reading.document, count: reading.count };
         moveTo(reading.document);
         if (reading.events.length > 0) newsAt = askedAt;
       } else if (askedAt - last.readAt > GONE_AFTER_MS) {
         if (!isTop) break;
+        this.#listener.onReach(false);
         moveTo(undefined);
       }
       if (reading?.more) continue;

@@ -52,6 +52,12 @@ export function Banners() {
           <p>Capture failed, so calls may be missing: {capture.failure}</p>
         </div>
       )}
+      {live && capture?.pageReached === false && (
+        <Banner>
+          The browser does not let Coldbyte into this page, so calls that are cancelled or cut off may be lost. If this
+          is your app, close DevTools and open it again.
+        </Banner>
+      )}
       <Losses key={session.id.value} />
       {capture?.recorder === "reconnecting" && (
         <Banner tone="info" action="Disconnect" onAction={() => host.capture.disconnectRecorder()}>

@@ -96,7 +96,12 @@ export function trialsIn(browser) {
 
     test("the page goes elsewhere the moment it has its answers", async () => {
       const numbers = take();
-      await askAndLeave(numbers, "{ stream: false }", `location.assign("/next")`);
+      // A page in Firefox's back-forward cache would cut DevTools off from later trials: see docs/install.md.
+      await askAndLeave(
+        numbers,
+        "{ stream: false }",
+        `location.${browser === "Firefox" ? "replace" : "assign"}("/next")`,
+      );
       await expectSession(numbers);
     });
 
