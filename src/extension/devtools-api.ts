@@ -70,10 +70,35 @@ export const fillResponse = (entry: Entry): Promise<void> =>
   });
 
 /** Gives undefined where there is no document to run in, as during a navigation. Rejects if the expression throws. */
-export const evaluate = (expression: string, frameURL?: string): Promise<{ value: unknown } | undefined> =>
-  new Promise((resolve, reject) => {
-    inspectedWindow.eval(expression, frameURL ? { frameURL } : {}, (value, failure) => {
+export function evaluate(expression: string, frameURL?: string): Promise<{ value: unknown } | undefined> {
+  const { devtools, runtime } = connection.chrome;
+  return new Promise((resolve, reject) => {
+    devtools.inspectedWindow.eval(expression, frameURL ? { frameURL } : {}, (value, failure) => {
+      const broken = runtime.lastError && import.meta.env.MODE === "firefox";
+      if (broken) reconnect();
+      else connection.workedAt = Date.now();
       if (failure?.isException) reject(new Error(failure.value?.split("\n")[0]));
-      else resolve(failure || chrome.runtime.lastError ? undefined : { value });
+      else resolve(failure || broken ? undefined : { value });
     });
   });
+}
+
+/** A navigation breaks the connection for less than this. */
+const RECONNECT_AFTER_MS = 500;
+
+const connection: { chrome: typeof chrome; workedAt: number; frame?: HTMLIFrameElement } = { chrome, workedAt: 0 };
+
+/**
+ * Firefox gives each extension document a connection to the tab, and breaks it for good when it drops a page from its
+ * back-forward cache. A new frame has a new connection.
+ */
+function reconnect(): void {
+  if (Date.now() - connection.workedAt < RECONNECT_AFTER_MS) return;
+  connection.workedAt = Date.now();
+  const frame = Object.assign(document.createElement("iframe"), { src: "/blank.html" });
+  frame.onload = () => {
+    connection.frame?.remove();
+    Object.assign(connection, { chrome: Reflect.get(frame.contentWindow as Window, "chrome"), frame });
+  };
+  document.body.append(frame);
+}

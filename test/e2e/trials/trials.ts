@@ -96,12 +96,9 @@ export function trialsIn(browser) {
 
     test("the page goes elsewhere the moment it has its answers", async () => {
       const numbers = take();
-      // A page in Firefox's back-forward cache would cut DevTools off from later trials: see docs/install.md.
-      await askAndLeave(
-        numbers,
-        "{ stream: false }",
-        `location.${browser === "Firefox" ? "replace" : "assign"}("/next")`,
-      );
+      await askAndLeave(numbers, "{ stream: false }", `location.assign("/next")`);
+      // This pushes the page before out of the back-forward cache, which breaks Firefox's connection to the tab.
+      await user.inPage(`[1, 2, 3, 4].forEach((n) => history.pushState(null, "", "/chat/" + n))`);
       await expectSession(numbers);
     });
 
