@@ -47,6 +47,9 @@ describe("on any faulty app", () => {
         const { entries, report, next, bodies } = follow(app, name);
         const { plan, findings, totals } = report;
         expect(report.errors).toEqual([]);
+        expect(
+          findings.filter(({ fix, recoverableUsd }) => fix.includes("recovers nothing") && recoverableUsd),
+        ).toEqual([]);
         expect(bodies.flatMap((body) => refusalsOf(body, entries[0].request.url))).toEqual([]);
         if (plan[name].every(({ safe }) => safe))
           expect(bodies.map(contentIn)).toEqual(

@@ -68,12 +68,14 @@ export function offer(
   { start, resultOf, whatIf }: Planned,
   hiders: () => string[] = () => [],
 ): Pick<Finding, "fix" | "safe" | "recoverableTokens" | "recoverableUsd"> {
-  const { cost, costs, costUsd, unreadTokens } = resultOf([patch]);
-  const saving = start.cost - cost;
+  const result = resultOf([patch]);
+  const saving = start.cost - result.cost;
+  const saves = saving > start.cost * LEAST_SAVING;
+  const { costs, costUsd, unreadTokens } = saves ? result : start;
   const own = new Set(members.map(({ turn }) => turn.number));
   const gain = (number: number) => nth(start.costs, number - 1) - nth(costs, number - 1);
   function remark(): string {
-    if (saving <= start.cost * LEAST_SAVING) {
+    if (!saves) {
       const titles = hiders().join("; ");
       return ` Alone this recovers nothing${titles ? `, since the same requests also have: ${titles}` : "; it pays with the other steps of the plan"}.`;
     }
