@@ -81,10 +81,12 @@ test.each([
   expect(lastOf(scenario(api).turns(2, { marks: () => [] })).causes[0].fix.includes("top level")).toBe(isTaken);
 });
 
-test("no note is put after a result where the provider would refuse it", () => {
-  const run = scenario("chat", { model: "mistral-large-latest" });
-  for (let i = 0; i < 4; i++)
-    (i ? run.grow() : run).send({ url: "https://api.mistral.ai/v1/chat/completions", chat: FAULTS.clock(run.chat, i) });
+test.each([
+  ["https://api.mistral.ai/v1/chat/completions", "mistral-large-latest"],
+  ["https://llm.example.com/v1/chat/completions", "mistralai/Devstral-Small-2"],
+])("no note is put after a result where %s would refuse it", (url, model) => {
+  const run = scenario("chat", { model });
+  for (let i = 0; i < 4; i++) (i ? run.grow() : run).send({ url, chat: FAULTS.clock(run.chat, i) });
   expect(run.report()).toMatchObject({ plan: { steps: [] }, findings: [{ cause: "volatile-value" }, {}] });
 });
 

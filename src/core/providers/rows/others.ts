@@ -42,10 +42,8 @@ export const OTHERS: Row[] = [
     MARKED,
   ],
   [host(/minimax/), { provider: "MiniMax", ...minimum(512) }],
-  [
-    host(/^api\.mistral\.ai$/),
-    { provider: "Mistral", ...minimum(64), granularity: 16, wantsKey: PROMPT_CACHE_KEY, refusesUserAfterResult: true },
-  ],
+  [host(/^api\.mistral\.ai$/), { provider: "Mistral", ...minimum(64), granularity: 16, wantsKey: PROMPT_CACHE_KEY }],
+  [model(/(mi|mini|dev|code|magi)stral|[mp]ixtral/), { refusesUserAfterResult: true }],
   [
     host(/^api\.groq\.com$/),
     { provider: "Groq", granularity: 256, lifetimeMs: 2 * HOUR, omitsZero: true, rateLimitCounts: "unread" },
