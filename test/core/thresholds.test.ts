@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
+import { spansOf } from "../../src/core/relate/compare/spans.ts";
+import { volatileKind } from "../../src/core/relate/compare/volatile.ts";
+import { harmlessPart } from "../../src/core/report/harmless.ts";
 import { FAULTS } from "../support/scenario/faults.ts";
 import { servedLocally } from "../support/scenario/local.ts";
-import { causesOf, reportOf, scenario, writer } from "../support/scenario.ts";
+import { analysisOf, causesOf, reportOf, START, scenario, writer } from "../support/scenario.ts";
 
 const GATEWAY = "https://llm.example.com/v1/chat/completions";
 const user = (text) => ({ role: "user", text });
@@ -55,6 +58,13 @@ function compacted({ pinned = 0, gone = 6, kept = 5, summary }) {
   run.chat.messages = [...messages.slice(0, pinned), user(summary), ...(kept ? messages.slice(pinned + gone) : [])];
   return run.send({ url: GATEWAY });
 }
+
+function kindBetween(lead, before, after) {
+  const range = (value) => [lead.length, lead.length + value.length];
+  return volatileKind(lead + before, lead + after, { before: range(before), after: range(after) });
+}
+
+const numberedLines = (count, word) => Array.from({ length: count }, (_, i) => `Same ${i}\n${word}${i}\n`).join("");
 
 /** Each row: the threshold, what a session shows for a value, and a value on either side with what it gives. */
 const THRESHOLDS = [
@@ -559,6 +569,119 @@ const THRESHOLDS = [
       ),
     [2, false],
     [3, true],
+  ],
+  ["volatile CONTEXT", (gap) => kindBetween(`turn${" ".repeat(gap)}`, "7", "8"), [20, "counter"], [40, null]],
+  ["volatile MONTH_BEFORE", (gap) => kindBetween(`May${" ".repeat(gap)}`, "7", "8"), [10, "date"], [20, null]],
+  [
+    "volatile LONGEST_VALUE",
+    (length) => kindBetween("id: ", writer(1).hex(length), writer(2).hex(length)),
+    [128, "id"],
+    [129, null],
+  ],
+  [
+    "volatile LEAST_DIFFERING",
+    (count) => kindBetween("", "a1b1c1d1e1", "x2y2".slice(0, count) + "a1b1c1d1e1".slice(count)),
+    [3, null],
+    [4, "id"],
+  ],
+  [
+    "spans MAX_EDITS",
+    (count) => spansOf(numberedLines(count, "old"), numberedLines(count, "new")).length,
+    [90, 90],
+    [110, 1],
+  ],
+  [
+    "spans MAX_REWRITTEN",
+    (kept) => spansOf(`a ${words(20_000)} a`, `b ${words(20_000)} b`, kept).length,
+    [0.7, 2],
+    [0.5, 1],
+  ],
+  [
+    "harmless MOST_DATE_WORDS",
+    (count) => harmlessPart(Array(count).fill("12").join(" "), "volatile") !== undefined,
+    [6, true],
+    [7, false],
+  ],
+  [
+    "tokens LEAST_GROWTH_WEIGHT",
+    (length) => {
+      // Behind an app's server, with one token for each byte: is the text dense, or is a part hidden?
+      const run = scenario("chat", { tools: 0 });
+      const send = () => {
+        const size = run.chat.system.length + run.chat.messages.reduce((sum, { text }) => sum + text.length + 12, 12);
+        run.send({ extra: { chat_id: "1" }, usage: () => ({ read: 0, uncached: size }) });
+      };
+      run.chat = { ...run.chat, system: words(4000), messages: [user("Hi")] };
+      send();
+      run.chat.messages.push({ role: "assistant", text: "Yes?" }, user(words(length)));
+      send();
+      return analysisOf(run.entries).blocks("1")[0].start > 0;
+    },
+    [100, true],
+    [300, false],
+  ],
+  [
+    "what-if SIZE_ERROR",
+    (system) => {
+      const run = scenario("anthropic", { tools: 0, system });
+      for (let i = 0; i < 5; i++)
+        run.send({ chat: { ...run.chat, messages: [user(words(300, i))] }, marks: (last) => [last] });
+      return run.report().plan.steps.length;
+    },
+    [5000, 0],
+    [6000, 1],
+  ],
+  [
+    "choices MOST_PROBLEMS",
+    (apps) => {
+      const entries = Array.from({ length: apps }, (_, app) => {
+        const run = scenario("chat", { seed: app + 1, start: START + app * 1e6 }).turns(2);
+        return run.turn({
+          scope: "other",
+          extra: { [["verbosity", "reasoning_effort", "service_tier", "prompt_cache_key"][app % 4]]: "low" },
+        }).entries;
+      });
+      return reportOf(entries.flat()).plan.steps.length;
+    },
+    [12, 12],
+    [13, 12],
+  ],
+  [
+    "statistics MIN_SAMPLES",
+    (misses) => {
+      const run = scenario("chat").turns(4).turns(misses, { usage: NOTHING });
+      return reportOf(run.entries.map((entry) => ({ ...entry, _firstTokenMs: 300 }))).firstToken !== null;
+    },
+    [2, false],
+    [3, true],
+  ],
+  [
+    "low-hit-rate GOOD_RATE",
+    (misses) =>
+      has(
+        scenario("chat")
+          .turns(24 - misses)
+          .turns(misses, { usage: NOTHING }),
+        "low-hit-rate",
+      ),
+    [1, false],
+    [3, true],
+  ],
+  [
+    "unread-writes MIN_SHARE",
+    (healthy) =>
+      has(
+        onClaude(healthy + 3, (i, { chat }) => ({ chat: FAULTS.clock(chat, Math.min(i, 2)) })),
+        "unread-writes",
+      ),
+    [8, true],
+    [30, false],
+  ],
+  [
+    "expired LONG_ANSWER_MS",
+    (time) => last(scenario("anthropic").turn({ time }).turn({ pause: 400_000 })).causes[0].what.includes("answering"),
+    [29_000, false],
+    [31_000, true],
   ],
   ...[
     ["static-boundary", 2],

@@ -1,8 +1,10 @@
 import { beforeEach, describe, expect, test } from "vitest";
+import { SCRIPT } from "../../src/demo/agent/script.ts";
 import { answerMessages } from "../../src/demo/provider/anthropic.ts";
 import { MINUTE, PrefixCache } from "../../src/demo/provider/cache.ts";
 import { answerChatCompletion } from "../../src/demo/provider/openai-chat.ts";
 import { answerResponse } from "../../src/demo/provider/openai-responses.ts";
+import { replyTo } from "../../src/demo/provider/reply.ts";
 import { standIn } from "../recorder/support.ts";
 
 const LONG = " word".repeat(2000);
@@ -95,4 +97,11 @@ test("the server answers bad requests with an error, and lives on", async () => 
     expect([await status(path, "{"), await status(path, "{}"), await status(path, "null")]).toEqual([400, 400, 400]);
   }
   expect(await status("/package.json", "")).toBe(404);
+});
+
+test("a note after the question or a result leaves the script as it is", () => {
+  const asked = [{ role: "user", content: SCRIPT.find(({ call }) => call).question }];
+  const answered = [...asked, { role: "assistant" }, { role: "tool", content: "Done." }];
+  for (const messages of [asked, answered])
+    expect(replyTo([...messages, { role: "user", content: "It is 10:00." }])).toEqual(replyTo(messages));
 });

@@ -24,7 +24,11 @@ const OFF_SCRIPT =
   "I am a stand-in, and know only the scripted conversation. Your message still went through the cache: see the LLM tab.";
 
 /** In place of a model. A call's id follows its position, so that a conversation can be repeated exactly. */
-export function replyTo(messages: object[]): Reply {
+export function replyTo(sent: object[]): Reply {
+  // A note that follows a question or a result, as the plan advises, is no question.
+  const [before = "", last = ""] = sent.slice(-2).map((message) => JSON.stringify(message));
+  const isNote = /"role":"(user|developer)"/.test(last) && /"role":"(user|tool)"|function_call_output/.test(before);
+  const messages = isNote ? sent.slice(0, -1) : sent;
   const asked = messages.findLastIndex((message) =>
     /^(?!.*"tool_result").*"role":"user"/.test(JSON.stringify(message)),
   );

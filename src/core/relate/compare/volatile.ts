@@ -13,8 +13,13 @@ const ID_LABEL =
 const COUNTER_LABEL =
   /turn|step|count|iteration|round|remain|\bleft\b|\bused\b|usage|tokens|unread|attempt|\bseq|elapsed|\bago\b|uptime|so far|#|轮|剩余/i;
 const CLOCK_LABEL = /\b(now|current|time|clock|today|date|it is|as of)|\d{4}|时间|现在/i;
+/** A label stands within this many characters of its value, and a month within this many of its day. */
 const CONTEXT = 32;
+const [MONTH_BEFORE, MONTH_AFTER] = [16, 12];
+/** Twice a SHA-256 in hex. */
 const LONGEST_VALUE = 128;
+/** Two words or versions differ in fewer places than this. */
+const LEAST_DIFFERING = 4;
 
 /** What kind of value a changed span is, if both its sides are of one kind that changes by itself. */
 export function volatileKind(before: SharedText, after: SharedText, span: Span): VolatileKind | null {
@@ -33,7 +38,8 @@ export function volatileKind(before: SharedText, after: SharedText, span: Span):
   if (both(DATE) || both(MONTH_OR_DAY) || (/(星期|周)$/.test(lead) && both(/^.$/))) return "date";
   if (both(/^\d+(\.\d+)?(st|nd|rd|th|m?s|[mhk])?$/)) {
     if (both(/^1\d{9}(\d{3})?(\.\d+)?$/) || /^[时時分秒点]/.test(trail)) return "time";
-    if (/^[年月日]/.test(trail) || MONTH_OR_DAY.test(`${lead.slice(-16)} ${trail.slice(0, 12)}`)) return "date";
+    if (/^[年月日]/.test(trail) || MONTH_OR_DAY.test(`${lead.slice(-MONTH_BEFORE)} ${trail.slice(0, MONTH_AFTER)}`))
+      return "date";
     if (ID_LABEL.test(lead) || both(/\d{8}/)) return "id";
     return COUNTER_LABEL.test(lead + trail) ? "counter" : null;
   }
@@ -46,7 +52,10 @@ export function volatileKind(before: SharedText, after: SharedText, span: Span):
 function looksRandom(a: string, b: string): boolean {
   const differing = [...a].filter((character, i) => character !== b[i]).length;
   const numbered = a.replace(/\d{3,}/g, "") === b.replace(/\d{3,}/g, "");
-  return numbered || (Math.abs(a.length - b.length) <= 1 && differing >= 4 && /\d[a-z]|[a-z]\d/i.test(`${a} ${b}`));
+  return (
+    numbered ||
+    (Math.abs(a.length - b.length) <= 1 && differing >= LEAST_DIFFERING && /\d[a-z]|[a-z]\d/i.test(`${a} ${b}`))
+  );
 }
 
 const ANY = new RegExp(`(?:${DATE.source}|${TIME.source})[\\w:.+-]*|${UUID_OR_HASH.source}`, "gi");
