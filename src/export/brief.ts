@@ -1,7 +1,8 @@
 import { count } from "../core/common/words.ts";
 import type { Finding } from "../core/contract/report.ts";
-import { affected, type RowsById } from "../core/present/affected.ts";
+import { affected, type RowsById, rowsById } from "../core/present/affected.ts";
 import { describe, fixLabel, impact, modelName, recovers, titleOf } from "../core/present/wording.ts";
+import type { OpenSession, Subject } from "./brief-subject.ts";
 import { blocks, code, diffBlock, literal } from "./markdown-text.ts";
 
 /** A finding as Markdown, under a heading that the caller gives. */
@@ -29,4 +30,13 @@ export function fixBrief(finding: Finding, rows: RowsById): string {
     finding.kind === "fix" &&
       `**Check:** capture the same conversation again; Coldbyte should no longer report ${code(finding.cause)}.`,
   )}\n`;
+}
+
+export type BriefRequest = Subject;
+
+export function briefOf({ analysis }: OpenSession, request: BriefRequest): string {
+  const { findings, requests } = analysis.report();
+  const finding = findings.find(({ key }) => key === request.finding.key);
+  if (!finding) throw new Error("That finding is no longer in the open session.");
+  return fixBrief(finding, rowsById(requests));
 }

@@ -3,7 +3,10 @@ import type { CustomPrices } from "../core/contract/prices.ts";
 import type { Quoting } from "../core/contract/quote.ts";
 import type { Overview, RequestReport, Totals } from "../core/contract/report.ts";
 import type { BlockView, Comparison } from "../core/contract/views.ts";
+import type { BriefRequest } from "../export/brief.ts";
+import type { Clues, Subject } from "../export/brief-subject.ts";
 import type { ReportFormat } from "../export/render.ts";
+import type { Sources } from "./source/sources.ts";
 
 export type { ReportFormat };
 
@@ -13,6 +16,8 @@ export interface Host {
   capture: Capture;
   /** Opens a frame in Sources. Absent where the browser cannot. */
   openSource?: (frame: Frame) => Promise<void>;
+  /** Absent where no page is inspected. */
+  sources?: Sources;
 }
 
 /** Stored sessions and their analysis. Runs off the panel's thread; failures reject with words for the user. */
@@ -23,7 +28,8 @@ export interface SessionService {
   compare(id: string, againstId: string): Promise<Comparison>;
   render(format: ReportFormat, options: { quoting: Exclude<Quoting, "unmasked">; title?: string }): Promise<Blob>;
   /** A finding as Markdown that is safe to share, unlike the findings that the panel holds. */
-  brief(findingKey: string): Promise<string>;
+  brief(request: BriefRequest): Promise<string>;
+  clues(subject: Subject): Promise<Clues>;
   /** The open session as HAR, with whole prompts and any calls that could not be stored. */
   saveSession(): Promise<Blob>;
   /** Calls back now, and whenever any window changes the list. Newest first. */

@@ -2,8 +2,8 @@ import { proxy, wrap } from "comlink";
 import type { SessionService } from "../ui/host.ts";
 
 /** Starts the analysis thread. */
-export function startWorker(): SessionService {
-  const worker = new Worker("/worker.js", { type: "module" });
+export function startWorker(name?: string): SessionService {
+  const worker = new Worker("/worker.js", { type: "module", name });
   worker.onerror = ({ message }) => reportError(new Error(`The analysis failed: ${message ?? "it did not start."}`));
   const remote = wrap<SessionService>(worker);
   let openings = 0;
@@ -21,7 +21,8 @@ export function startWorker(): SessionService {
     details: (id) => remote.details(id),
     compare: (id, againstId) => remote.compare(id, againstId),
     render: (format, options) => remote.render(format, options),
-    brief: (findingKey) => remote.brief(findingKey),
+    brief: (request) => remote.brief(request),
+    clues: (subject) => remote.clues(subject),
     saveSession: () => remote.saveSession(),
     watchSessions: (onChange) => remote.watchSessions(proxy((list) => void onChange(list))),
     overviewOf: (sessionId) => remote.overviewOf(sessionId),

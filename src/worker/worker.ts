@@ -1,8 +1,8 @@
 import { expose } from "comlink";
 import { checkPrices } from "../core/contract/prices.ts";
-import { rowsById } from "../core/present/affected.ts";
 import { answerOf } from "../core/read/answer.ts";
-import { fixBrief } from "../export/brief.ts";
+import { briefOf } from "../export/brief.ts";
+import { cluesOf } from "../export/brief-subject.ts";
 import { harParts } from "../export/har.ts";
 import { renderReport } from "../export/render.ts";
 import { changePrices, readPrices } from "../store/prices.ts";
@@ -33,13 +33,8 @@ const service: SessionService = {
     return new Blob([renderReport(opened.current.analysis.report(quoting), format, { title })]);
   },
 
-  async brief(findingKey) {
-    const { findings, requests } = opened.current.analysis.report();
-    const finding = findings.find(({ key }) => key === findingKey);
-    if (!finding) throw new Error("That finding is no longer in the open session.");
-    return fixBrief(finding, rowsById(requests));
-  },
-
+  brief: async (request) => briefOf(opened.current, request),
+  clues: async (subject) => cluesOf(opened.current, subject),
   saveSession: () => toBlob(harParts(opened.current.exchanges())),
   watchSessions: (onChange) => watchSessions(opened, onChange),
   overviewOf: (sessionId) => opened.overviewOf(sessionId),

@@ -1,9 +1,10 @@
 import { count, plural } from "../../core/common/words.ts";
 import type { Finding, Overview } from "../../core/contract/report.ts";
 import { Findings } from "../../figures/findings.tsx";
-import { CopyButton } from "../controls/buttons.tsx";
 import { Paged } from "../controls/paged.tsx";
 import { Page } from "../controls/tabs.tsx";
+import { BuiltAt } from "../source/built-at.tsx";
+import { CopyBrief } from "../source/copy-brief.tsx";
 import { usePanel } from "../state/panel.ts";
 import { Empty } from "./empty.tsx";
 
@@ -32,6 +33,7 @@ export function FindingsView({ overview: { findings, totals } }: { overview: Ove
         </button>
       )}
       <CopyBrief finding={finding} />
+      <BuiltAt finding={finding} />
     </div>
   );
   return (
@@ -43,9 +45,4 @@ export function FindingsView({ overview: { findings, totals } }: { overview: Ove
       </div>
     </Page>
   );
-}
-
-export function CopyBrief({ finding }: { finding: Finding }) {
-  const { host } = usePanel();
-  return <CopyButton text={() => host.service.brief(finding.key)}>Copy fix brief</CopyButton>;
 }

@@ -3,8 +3,9 @@ import type { RequestReport } from "../../../core/contract/report.ts";
 import { describe, verdictText } from "../../../core/present/wording.ts";
 import { Fix } from "../../../figures/findings.tsx";
 import { inputTokens } from "../../../figures/request.tsx";
+import { BuiltAt } from "../../source/built-at.tsx";
+import { CopyBrief } from "../../source/copy-brief.tsx";
 import { usePanel } from "../../state/panel.ts";
-import { CopyBrief } from "../../views/findings.tsx";
 
 /** What happened to this request's cache, and what to do about it. */
 export function Explanation({ row }: { row: RequestReport }) {
@@ -26,7 +27,8 @@ export function Explanation({ row }: { row: RequestReport }) {
             {row.verdict === "unknown" && <span class="tag">predicted</span>}
           </>
         );
-        const brief = finding && finding.kind !== "unavoidable" && <CopyBrief finding={finding} />;
+        const brief = finding && finding.kind !== "unavoidable" && <CopyBrief finding={finding} id={row.id} />;
+        const builtAt = finding && <BuiltAt finding={finding} id={row.id} />;
         const fix = <Fix advice={finding?.kind === "unavoidable"}>{cause.fix}</Fix>;
         // Further causes are folded, so that the first one and its diff fit a narrow pane together.
         return index > 0 ? (
@@ -34,6 +36,7 @@ export function Explanation({ row }: { row: RequestReport }) {
             <summary>Also: {title}</summary>
             <div class="stack">
               <p>{describe(cause)}</p>
+              {builtAt}
               {fix}
               <div>{brief}</div>
             </div>
@@ -48,6 +51,7 @@ export function Explanation({ row }: { row: RequestReport }) {
               <p>
                 {describe(cause)} <Loss row={row} />
               </p>
+              {builtAt}
             </div>
             {fix}
           </div>
