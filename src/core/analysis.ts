@@ -114,8 +114,12 @@ export class Analysis {
 
   /** Without `changes`, each request's `change` is null. Finding its byte takes a tenth of the time. */
   report(quoting: Quoting = "safe", { changes = true } = {}): Report {
+    return finish(this.reportSteps(quoting, changes));
+  }
+
+  *reportSteps(quoting: Quoting, changes = true): Steps<Report> {
     const session = this.judge(quoting, [], changes);
-    const { schema, totals, ...rest } = finish(this.overviewOf(session, quoting));
+    const { schema, totals, ...rest } = yield* this.overviewOf(session, quoting);
     return { schema, totals, requests: session.map(({ row }) => row), ...rest };
   }
 

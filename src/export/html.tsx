@@ -4,10 +4,12 @@ import type { Report, RequestReport } from "../core/contract/report.ts";
 import { affected, rowsById } from "../core/present/affected.ts";
 import { cacheColumns, figure, groupColumns, requestFigures, unreadableColumns } from "../core/present/columns.ts";
 import { inert } from "../core/present/inert.ts";
+import { hasSafePlan } from "../core/present/plan.ts";
 import { callNotes, methodNotes, omissions } from "../core/present/wording.ts";
 import { Chart } from "../figures/chart.tsx";
 import { Findings } from "../figures/findings.tsx";
 import { FirstToken } from "../figures/first-token.tsx";
+import { PlanFigure } from "../figures/plan.tsx";
 import { Bar, Legend, largestInput, ThreadModel, VerdictLabel } from "../figures/request.tsx";
 import { Summary } from "../figures/summary.tsx";
 import { type DrawnColumn, Table } from "../figures/table.tsx";
@@ -35,7 +37,7 @@ export const htmlReport = (report: Report, title: string): string =>
   )}\n`;
 
 function Page({ report, title }: { report: Report; title: string }) {
-  const { totals, requests, findings } = report;
+  const { totals, requests, findings, plan } = report;
   const rows = rowsById(requests);
   const scale = largestInput(requests);
   const requestColumns: DrawnColumn<RequestReport>[] = [
@@ -43,7 +45,7 @@ function Page({ report, title }: { report: Report; title: string }) {
     { label: "Thread, model", text: (row) => <ThreadModel row={row} /> },
     { label: "Verdict", text: (row) => <VerdictLabel row={row} /> },
     { label: <Legend />, text: (row) => <Bar row={row} scale={scale} /> },
-    ...Object.values(requestFigures(totals)),
+    ...Object.values(requestFigures(totals, requests)),
   ];
   const started = requests[0] && new Date(requests[0].startedAt).toISOString().slice(0, 16).replace("T", " ");
   return (
@@ -59,6 +61,8 @@ function Page({ report, title }: { report: Report; title: string }) {
         ))}
         <Summary overview={report} />
       </header>
+      {plan.steps.length > 0 && <PlanFigure overview={report} name="steps" />}
+      {hasSafePlan(plan) && <PlanFigure overview={report} name="safeSteps" />}
       <Findings findings={findings} footer={(finding) => <p class="faint">{affected(finding, rows)}</p>} />
       {requests.length > 1 && (
         <div class="stack whole">

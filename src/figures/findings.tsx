@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { count } from "../core/common/words.ts";
 import type { Finding } from "../core/contract/report.ts";
-import { byKind, describe, impact, recovers } from "../core/present/wording.ts";
+import { byKind, describe, fixLabel, impact, recovers, titleOf } from "../core/present/wording.ts";
 import { ExcerptDiff } from "./lines.tsx";
 
 interface Props {
@@ -44,7 +44,7 @@ function FindingCard({
         <div class="inline">
           <h3>
             {rank && `${rank}. `}
-            {finding.title}
+            {titleOf(finding)}
           </h3>
           {gain && <b class="good">Recovers {gain}</b>}
         </div>
@@ -57,18 +57,16 @@ function FindingCard({
           First at byte {count(example.byte)}, in <code>{example.pointer}</code>
         </p>
       )}
-      <Fix advice={finding.kind === "unavoidable"}>{finding.fix}</Fix>
+      <Fix finding={finding}>{finding.fix}</Fix>
       {children}
     </article>
   );
 }
 
-export function Fix({ advice, children }: { advice?: boolean; children: string }) {
-  return advice ? (
-    <p>{children}</p>
-  ) : (
-    <p class="fix">
-      <b>Fix:</b> {children}
+export function Fix({ finding, children }: { finding?: Finding; children: string }) {
+  return (
+    <p class={finding?.kind === "unavoidable" ? undefined : "fix"}>
+      <b>{finding ? fixLabel(finding) : "Fix"}:</b> {children}
     </p>
   );
 }

@@ -12,10 +12,18 @@ export interface MarkedProps {
   /** In order and apart. */
   marks?: Range[];
   caret?: number;
+  /** Its white space is only layout, and gets no signs. */
+  indented?: boolean;
 }
 
 /** Captured text with its marks, the caret at the first changed byte, and invisible characters made visible. */
-export function Marked({ text, range: [start, end] = [0, text.length], marks = [], caret = -1 }: MarkedProps) {
+export function Marked({
+  text,
+  range: [start, end] = [0, text.length],
+  marks = [],
+  caret = -1,
+  indented,
+}: MarkedProps) {
   const piece = (from: number, to: number, changed: boolean): ComponentChild[] =>
     caret >= from && (caret < to || (caret === end && to === end && !changed))
       ? [visible(text.slice(from, caret), changed), <i class="caret" />, visible(text.slice(caret, to), changed)]
@@ -27,7 +35,7 @@ export function Marked({ text, range: [start, end] = [0, text.length], marks = [
     const [from, to] = [Math.max(mark[0], at), Math.min(mark[1], end)];
     if (from >= to) continue;
     const value = to - from <= LONGEST_VALUE && !text.slice(from, to).includes("\n");
-    parts.push(piece(at, from, false), <mark class={value ? "value" : "passage"}>{piece(from, to, true)}</mark>);
+    parts.push(piece(at, from, false), <mark class={value ? "value" : "passage"}>{piece(from, to, !indented)}</mark>);
     at = to;
   }
   return <>{[...parts, piece(at, end, false)]}</>;

@@ -35,7 +35,11 @@ export function ThreadModel({ row: { thread, model, host, source } }: { row: Req
   );
 }
 
-export const inputTokens = ({ usage }: RequestReport): number => (usage ? inputOf(usage) : 0);
+/** As reported, or else as estimated. */
+export function inputTokens({ usage, estimate }: RequestReport): number {
+  if (usage) return inputOf(usage);
+  return estimate ? estimate.uncached + estimate.write + estimate.read : 0;
+}
 
 export const largestInput = (rows: RequestReport[]): number =>
   rows.reduce((largest, row) => Math.max(largest, inputTokens(row)), 1);
@@ -44,13 +48,11 @@ export const share = (part: number, whole: number): string => `${+((100 * part) 
 
 /** A request's input as read, lost and new, where `scale` tokens fill the width. */
 export function Bar({ row, scale }: { row: RequestReport; scale: number }) {
-  if (!row.usage) return null;
-  const input = inputTokens(row);
-  const { read } = row.usage;
-  const lost = Math.min(row.lostTokens ?? 0, input - read);
-  const parts = row.verdict === "unknown" ? { unreported: input } : { read, lost, new: input - read - lost };
-  const drawn = Object.entries(parts).filter(([, tokens]) => tokens > 0);
-  const label = drawn.map(([name, tokens]) => `${count(tokens)} ${name}`).join(", ") || "No input";
+  if (!row.usage && !row.estimate) return null;
+  const drawn = Object.entries(partsOf(row)).filter(([, tokens]) => tokens > 0);
+  const label = row.estimate
+    ? `Simulated: ≈ ${count(row.estimate.read)} of ${count(inputTokens(row))} read`
+    : drawn.map(([name, tokens]) => `${count(tokens)} ${name}`).join(", ") || "No input";
   return (
     <span class="bar" role="img" title={label}>
       {drawn.map(([name, tokens]) => (
@@ -58,6 +60,17 @@ export function Bar({ row, scale }: { row: RequestReport; scale: number }) {
       ))}
     </span>
   );
+}
+
+function partsOf(row: RequestReport): Record<string, number> {
+  const input = inputTokens(row);
+  if (!row.usage || row.verdict === "unknown") {
+    const read = row.estimate?.read ?? 0;
+    return { "unreported simulated": read, unreported: input - read };
+  }
+  const { read } = row.usage;
+  const lost = Math.min(row.lostTokens ?? 0, input - read);
+  return { read, lost, new: input - read - lost };
 }
 
 export function Legend({ of = { read: "read", lost: "lost", new: "new" } }: { of?: Record<string, string> }) {

@@ -1,17 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { dollars, plural } from "../core/common/words.ts";
 import type { Overview } from "../core/contract/report.ts";
-import { type Headline, headlines, known, recovers } from "../core/present/wording.ts";
+import { estimateNote } from "../core/present/plan.ts";
+import { type Headline, headlines, known } from "../core/present/wording.ts";
 
-interface Props {
-  overview: Overview;
-  /** Follows the best fix. */
-  children?: ComponentChildren;
-}
-
-export function Summary({ overview, children }: Props) {
-  const best = overview.findings.find((finding) => finding.kind === "fix");
-  const gain = best && recovers(best);
+/** The session in a few figures. Children stand beside them. */
+export function Summary({ overview, children }: { overview: Overview; children?: ComponentChildren }) {
+  const note = estimateNote(overview);
   return (
     <section class="summary" aria-label="Summary">
       <dl>
@@ -22,15 +17,8 @@ export function Summary({ overview, children }: Props) {
           </div>
         ))}
       </dl>
-      {best && (
-        <div class="best-fix note">
-          <p>
-            <b>Best fix: {best.title}.</b> {gain ? `Recovers ${gain} in` : "Affects"}{" "}
-            {plural(best.ids.length, "request")}. {children}
-          </p>
-          <p title={best.fix}>{best.fix}</p>
-        </div>
-      )}
+      {note && <p class="faint simulated">{note}</p>}
+      {children}
     </section>
   );
 }

@@ -7,8 +7,10 @@ export type DrawnColumn<T> = Omit<Column<T>, "text" | "label"> & {
   text: (item: T) => ComponentChild;
 };
 
-export const cellClass = <T,>({ numeric, alarm }: DrawnColumn<T>, item?: T): string | undefined =>
-  [numeric && "number", item && alarm?.(item) && "bad"].filter(Boolean).join(" ") || undefined;
+export const cellClass = <T,>({ numeric, alarm, estimated }: DrawnColumn<T>, item?: T): string | undefined =>
+  [numeric && "number", item && alarm?.(item) && "bad", item && estimated?.(item) && "estimated"]
+    .filter(Boolean)
+    .join(" ") || undefined;
 
 export function Table<T>({ name, columns, items }: { name: string; columns: DrawnColumn<T>[]; items: T[] }) {
   return (

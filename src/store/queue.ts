@@ -1,8 +1,9 @@
 /** Gives a function that runs its jobs one after another, whether or not the earlier ones failed. */
-export function queue(): (job: () => Promise<void>) => Promise<void> {
-  let last = Promise.resolve();
+export function queue(): <T>(job: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
   return (job) => {
-    last = last.then(job, job);
-    return last;
+    const result = last.then(job, job);
+    last = result;
+    return result;
   };
 }

@@ -42,6 +42,11 @@ export class SessionReader {
     await this.#receive(stored);
   }
 
+  /** Resolves once the consumer has taken what has arrived by now. */
+  idle(): Promise<void> {
+    return this.#inTurn(async () => {});
+  }
+
   close(): void {
     this.#closed = true;
     this.#stopListening();

@@ -2,10 +2,15 @@ const SLICE_MS = 20;
 
 /** Lets a long job share its thread: await `next` whenever the slice is `over`. */
 export class TimeSlice {
+  readonly #ms: number;
   #since = performance.now();
 
+  constructor(ms = SLICE_MS) {
+    this.#ms = ms;
+  }
+
   get over(): boolean {
-    return performance.now() - this.#since > SLICE_MS;
+    return performance.now() - this.#since > this.#ms;
   }
 
   /** Waits on a message, since timers crawl in a page that is not on screen. */

@@ -1,8 +1,8 @@
 import type { Exchange, Frame } from "../core/contract/exchange.ts";
 import type { CustomPrices } from "../core/contract/prices.ts";
 import type { Quoting } from "../core/contract/quote.ts";
-import type { Overview, RequestReport, Totals } from "../core/contract/report.ts";
-import type { BlockView, Comparison } from "../core/contract/views.ts";
+import type { Forecast, Overview, RequestReport, Totals } from "../core/contract/report.ts";
+import type { BlockView, Comparison, PlanName, Span } from "../core/contract/views.ts";
 import type { BriefRequest } from "../export/brief.ts";
 import type { Clues, Subject } from "../export/brief-subject.ts";
 import type { ReportFormat } from "../export/render.ts";
@@ -30,6 +30,12 @@ export interface SessionService {
   /** A finding as Markdown that is safe to share, unlike the findings that the panel holds. */
   brief(request: BriefRequest): Promise<string>;
   clues(subject: Subject): Promise<Clues>;
+  /** The session after each of these steps of the latest plan, with the others left out. */
+  forecasts(name: PlanName, taken: number[]): Promise<Forecast[]>;
+  /** What a step does to the request that gains most by it. Null if it changes none. */
+  stepDiff(name: PlanName, step: number): Promise<StepDiff | null>;
+  /** The requests as a plan would have sent them, as HAR. */
+  fixedRequests(name: PlanName): Promise<Blob>;
   /** The open session as HAR, with whole prompts and any calls that could not be stored. */
   saveSession(): Promise<Blob>;
   /** Calls back now, and whenever any window changes the list. Newest first. */
@@ -60,6 +66,16 @@ export interface Details {
   /** Reassembled from the stream; or the provider's error message. */
   answer: string;
 }
+
+export interface StepDiff {
+  /** The request's row. */
+  number: number;
+  /** The headers, if they change, and then the body. */
+  parts: JsonPart[];
+}
+
+/** Whole lines of indented JSON: unchanged, or before and after. Where both sides have text, `spans` say where it differs. */
+export type JsonPart = { same: string } | { place: string; before: string; after: string; spans: Span[] };
 
 export interface SessionList {
   sessions: SessionInfo[];

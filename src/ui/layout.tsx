@@ -1,6 +1,5 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { Summary } from "../figures/summary.tsx";
 import { usePanel } from "./state/panel.ts";
 import { Banners } from "./toolbar/banners.tsx";
 import { Dialogs } from "./toolbar/dialogs.tsx";
@@ -19,27 +18,12 @@ export function Layout() {
         <Banners />
       </header>
       <main>
-        <LiveSummary />
         <Views />
         <DropZone />
       </main>
       <Status />
       <Dialogs />
     </div>
-  );
-}
-
-function LiveSummary() {
-  const { session, nav } = usePanel();
-  const overview = session.overview.value;
-  if (!overview?.totals.requests) return null;
-  const total = overview.findings.length;
-  return (
-    <Summary overview={overview}>
-      <button type="button" class="link" onClick={() => (nav.view.value = "findings")}>
-        {total === 1 ? "See the finding" : `All ${total} findings`}
-      </button>
-    </Summary>
   );
 }
 

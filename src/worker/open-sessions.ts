@@ -1,4 +1,3 @@
-import type { Overview } from "../core/contract/report.ts";
 import { NEWER_FORMAT } from "../store/database.ts";
 import { listen } from "../store/events.ts";
 import { recordingIds } from "../store/locks.ts";
@@ -30,16 +29,19 @@ export class OpenSessions {
     this.#open?.hide();
     this.#open = this.#sessions.get(id) ?? new AnalysedSession(id);
     this.#sessions.set(id, this.#open);
-    this.#open.show(onUpdate);
-    await Promise.all([this.#open.catchUp(), this.#closeFinished()]);
+    await Promise.all([this.#open.show(onUpdate), this.#closeFinished()]);
   }
 
-  /** Stores the session's totals on the way. */
-  overviewOf(id: string): Promise<Overview> {
+  /** Runs a job on any session, once all of it has been read and its totals are stored. */
+  async use<T>(id: string, job: (session: AnalysedSession) => T | Promise<T>): Promise<T> {
     const kept = this.#sessions.get(id);
-    if (kept) return kept.catchUp();
-    const session = new AnalysedSession(id);
-    return session.catchUp().finally(() => session.close());
+    const session = kept ?? new AnalysedSession(id);
+    try {
+      await session.catchUp();
+      return await job(session);
+    } finally {
+      if (!kept) session.close();
+    }
   }
 
   async #closeFinished(): Promise<void> {

@@ -29,7 +29,7 @@ export async function watchSessions(opened: OpenSessions, onChange: (list: Sessi
       for (const { id, batches, tallied } of await listSessions()) {
         if (tallied >= batches || recording.has(id) || opened.has(id) || tried.has(`${id} ${batches}`)) continue;
         tried.add(`${id} ${batches}`);
-        await opened.overviewOf(id);
+        await opened.use(id, () => {});
       }
     });
 

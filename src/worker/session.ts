@@ -2,14 +2,19 @@ import { LogReader, type LogRecord } from "../capture/log.ts";
 import { Analysis } from "../core/analysis.ts";
 import type { Exchange } from "../core/contract/exchange.ts";
 import type { Overview, RequestReport } from "../core/contract/report.ts";
+import { totalsOf } from "../core/report/totals.ts";
 import { readPrices } from "../store/prices.ts";
 import { type LogConsumer, SessionReader } from "../store/reader.ts";
 import { saveTotals } from "../store/sessions.ts";
-import { coalesce, TimeSlice } from "../store/time.ts";
+import { coalesce, sleep, TimeSlice } from "../store/time.ts";
 import type { Update } from "../ui/host.ts";
+import { Planner } from "./planner.ts";
 
 /** Few enough for the panel to take in without a long task. */
 const ROWS_PER_UPDATE = 250;
+
+/** Calls that come within this share a sum and a plan. */
+const SUM_UP_MS = 50;
 
 type Viewer = (update: Update) => unknown;
 
@@ -17,14 +22,18 @@ type Viewer = (update: Update) => unknown;
 export class AnalysedSession implements LogConsumer {
   readonly id: string;
   readonly analysis = new Analysis();
+  readonly planner = new Planner(this.analysis, () => this.#reader.idle());
+  readonly notices: string[] = [];
   readonly #log = new LogReader();
   readonly #records = new Map<string, LogRecord>();
   readonly #reader: SessionReader;
   readonly #slice = new TimeSlice();
-  readonly #sumUpSoon = coalesce(() => this.#sumUp(), 50);
+  readonly #saveTotalsSoon = coalesce(() => this.#saveTotals(), SUM_UP_MS);
   readonly #priced = this.reprice();
   #viewer: Viewer | null = null;
-  #rowsSent = 0;
+  #rows: RequestReport[] = [];
+  #overviewSent: Overview | undefined;
+  #planIsDue = false;
   #failure: string | null = null;
 
   constructor(id: string) {
@@ -32,24 +41,27 @@ export class AnalysedSession implements LogConsumer {
     this.#reader = new SessionReader(id, this);
   }
 
-  /** Sends the viewer what has been analysed so far, and from then on every change. */
-  show(viewer: Viewer): void {
+  /** Sends the viewer what has been analysed so far, and from then on every change. Resolves once it has it all. */
+  async show(viewer: Viewer): Promise<void> {
     this.#viewer = viewer;
-    this.analysis.takeRows();
-    this.#sendRows(0, this.analysis.report("unmasked").requests);
+    this.#overviewSent = undefined;
+    this.#sendRows(0, this.#rows);
     if (this.#failure) this.fail(this.#failure);
+    await this.catchUp();
+    await this.#sendOverview();
   }
 
-  /** Resolves once all that is stored has been analysed and shown, and its totals are stored. */
-  async catchUp(): Promise<Overview> {
+  /** Resolves once all that is stored has been analysed, and its totals are stored. */
+  async catchUp(): Promise<void> {
     await this.#priced;
     await this.#reader.catchUp();
-    return this.#sumUp();
+    await this.#saveTotals();
   }
 
   async reprice(): Promise<void> {
     try {
       this.analysis.setPrices(await readPrices());
+      this.planner.outdate();
     } catch (error) {
       this.fail((error as Error).message);
     }
@@ -77,21 +89,25 @@ export class AnalysedSession implements LogConsumer {
 
   async take(record: LogRecord): Promise<void> {
     if (this.#slice.over) {
-      this.#sendChangedRows();
+      if (this.#viewer) this.#updateRows();
       await this.#slice.next();
     }
     this.#log.add(record);
     this.#records.set(record.exchange.id, record);
     this.analysis.add(this.#log.unpack(record));
+    this.planner.outdate();
   }
 
   addNotice(text: string): void {
+    this.notices.push(text);
     this.analysis.addNotice(text);
+    this.planner.outdate();
   }
 
   onCaughtUp(): void {
-    this.#sendChangedRows();
-    this.#sumUpSoon();
+    this.#updateRows();
+    this.#saveTotalsSoon();
+    void this.#sendOverviewSoon();
   }
 
   fail(message: string): void {
@@ -99,27 +115,42 @@ export class AnalysedSession implements LogConsumer {
     this.#viewer?.({ type: "error", message });
   }
 
-  #sendChangedRows(): void {
-    if (!this.#viewer) return;
+  #updateRows(): void {
     const { from, rows } = this.analysis.takeRows();
+    if (rows.length === 0 && from < this.#rows.length) this.#viewer?.({ type: "rows", from, rows });
+    this.#rows = this.#rows.slice(0, from).concat(rows);
     this.#sendRows(from, rows);
   }
 
   #sendRows(from: number, rows: RequestReport[]): void {
-    if (rows.length === 0 && from < this.#rowsSent) this.#viewer?.({ type: "rows", from, rows });
-    this.#rowsSent = from + rows.length;
     for (let start = 0; start < rows.length; start += ROWS_PER_UPDATE) {
       this.#viewer?.({ type: "rows", from: from + start, rows: rows.slice(start, start + ROWS_PER_UPDATE) });
     }
   }
 
-  async #sumUp(): Promise<Overview> {
-    this.#sendChangedRows();
-    const overview = this.analysis.overview();
-    const saved = saveTotals(this.id, overview.totals, this.#reader.batches).catch((error: Error) =>
+  async #saveTotals(): Promise<void> {
+    this.#updateRows();
+    await saveTotals(this.id, totalsOf(this.#rows), this.#reader.batches).catch((error: Error) =>
       this.fail(error.message),
     );
-    await Promise.all([this.#viewer?.({ type: "overview", overview }), saved]);
-    return overview;
+  }
+
+  async #sendOverviewSoon(): Promise<void> {
+    if (this.#planIsDue) return;
+    this.#planIsDue = true;
+    await sleep(SUM_UP_MS);
+    await this.planner.rested();
+    this.#planIsDue = false;
+    await this.#sendOverview();
+  }
+
+  /** A session that nobody looks at needs no plan. */
+  async #sendOverview(): Promise<void> {
+    if (!this.#viewer) return;
+    const { overview } = await this.planner.current();
+    if (overview === this.#overviewSent) return;
+    this.#overviewSent = overview;
+    this.#updateRows();
+    await this.#viewer?.({ type: "overview", overview });
   }
 }

@@ -11,7 +11,7 @@ const TOUR = [
   [[tab("usage")], ".arithmetic"],
   [[tab("raw")], ".reader .caret"],
   [[tab("initiator")], ".details .empty"],
-  [[tab("findings")], ".finding"],
+  [[tab("findings"), ".step summary", ".step input"], ".step .diff"],
   [[tab("groups")], ".groups"],
   [[tab("trends")], ".plot"],
   [[tab("unreadable"), ".unreadable button"], ".reader"],

@@ -44,6 +44,7 @@ test("the HTML report opens from disk, fetches nothing, passes axe in both theme
   network.on("Network.requestWillBeSent", ({ request }) => fetched.push(request.url));
   await page.goto(pathToFileURL(path).href);
 
+  expect(await textOf(page, ".plan h2")).toMatch(/^With 2 changes, this session costs ≈.*\nWith 1 safe change/);
   expect(await textOf(page, ".finding mark")).toContain("10:01:12");
   expect(await page.$$(".requests .bar")).toHaveLength(7);
   for (const value of ["light", "dark"]) {

@@ -6,13 +6,13 @@ import { button, row, tab, test } from "./panel-support.ts";
 
 const numbers = (...list) => list.map(String);
 
-test("the summary leads with waste and the best fix, and each row has its verdict, counts and bar", async ({
-  user,
-}) => {
+test("the summary leads with waste and the plan, and each row has its verdict, counts and bar", async ({ user }) => {
   await user.import(agentEntries());
   // Read 2,400 + 3,200 + 4,000; written 2,400 + 3,200 + 4,000 + 3 × 400; lost about 2,800 + 3,600, at $3.45 a million.
   await user.seesEach(".summary dd").toEqual(["≈ $0.022", "47%", "$0.018", "9,600", "11k", "28", "350"]);
-  await user.sees(".best-fix").toMatch(/Best fix: Tools reordered\. Recovers ≈ \$0\.01\d in 1 request/);
+  await user
+    .sees(".best-fix")
+    .toMatch(/With 2 changes, this session costs ≈ \$0\.02\d, not \$0\.048\..*Tools reordered/);
   await user
     .seesEach(`${row(3)} [role=gridcell]`)
     .toEqual([
@@ -73,6 +73,8 @@ test("the keyboard alone filters, sorts, opens a request, walks its tabs and com
   await user.press("ArrowRight");
   await user.sees(".findings").toContain("Tools reordered");
   await user.press("ArrowLeft", "Tab");
+  await user.isAt(".best-fix button");
+  await user.press("Tab");
   await user.isAt("[role=grid]");
 
   await user.press("End", "Home", "ArrowDown", "ArrowDown", "Enter");
@@ -198,7 +200,7 @@ test("calls that are unreadable, cut, failed, partial or from the server say so,
   await user.sees(`${row(1)} .tag[title="Sent by the server"]`).toBe("S");
   await user.click(row(2));
   await user.sees(".caveat").toContain("Incomplete. The browser kept no response body");
-  await user.seesEach(`${row(2)} [data-column=read]`).toEqual(["–"]);
+  await user.seesEach(`${row(2)} [data-column=read]`).toEqual(["≈ 0"]);
   await user.click(row(3));
   await user.sees(".refusal").toContain("Slow down");
   await user.click(row(4));

@@ -5,6 +5,7 @@ import { dumpDatabase } from "../support/database.ts";
 import {
   click,
   exportedReport,
+  exportFile,
   importFile,
   openSession,
   rowCount,
@@ -141,7 +142,7 @@ test("the extension's own page opens stored sessions and imports, with nothing t
   await expect.poll(() => rowCount(page)).toBe(2);
 });
 
-test("a damaged HAR's notices make one banner, stay with their session alone, and are in its report", async ({
+test("a damaged HAR's notices make one banner, stay with their session alone, and are in its report and its saved file", async ({
   user,
 }) => {
   const importText = async (name, content) => {
@@ -166,6 +167,7 @@ test("a damaged HAR's notices make one banner, stay with their session alone, an
   await expect.poll(() => textOf(later, ".losses")).toContain("cut off");
   const { notices } = await exportedReport(user.app, later);
   expect(notices).toEqual([expect.stringContaining("skipped"), expect.stringContaining("cut off")]);
+  expect(JSON.parse((await exportFile(user.app, later, "har")).text).log.entries[0]._notices).toEqual(notices);
 });
 
 test("prices saved in two windows are both kept", async ({ user }) => {

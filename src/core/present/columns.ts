@@ -8,6 +8,7 @@ export interface Column<T> {
   text: (item: T) => string;
   numeric?: boolean;
   alarm?: (item: T) => boolean;
+  estimated?: (item: T) => boolean;
 }
 
 export interface Figure<T> extends Column<T> {
@@ -33,15 +34,49 @@ export function waste<T extends Pick<Totals, "wastedUsd" | "lostTokens">>(totals
   };
 }
 
-export const requestFigures = (totals: Totals): Record<string, Figure<RequestReport>> => ({
-  read: figure("Read", (row) => cacheCount(row, "read")),
-  write: figure("Write", (row) => cacheCount(row, "write")),
-  uncached: figure("Uncached", (row) => row.usage?.uncached ?? null),
-  output: figure("Output", (row) => row.usage?.output ?? null),
-  ...(totals.costUsd !== null && { cost: figure("Cost", (row) => row.cost?.usd ?? null, dollars) }),
-  waste: waste(totals),
-  time: figure("Time", (row) => row.totalMs, duration),
-});
+/** A request's figure as reported or else, marked with ≈, as simulated. */
+function orEstimate(
+  reported: Figure<RequestReport>,
+  field: keyof NonNullable<RequestReport["estimate"]>,
+  format = count,
+): Figure<RequestReport> {
+  // With no cache counts, the reported input is not all uncached, and the simulated parts add up to it.
+  const estimated = (row: RequestReport) => (field === "costUsd" && row.cost ? null : (row.estimate?.[field] ?? null));
+  return {
+    ...reported,
+    value: (row) => estimated(row) ?? reported.value(row),
+    text: (row) => known(estimated(row), (value) => `≈ ${format(value)}`, reported.text(row)),
+    estimated: (row) => estimated(row) !== null,
+  };
+}
+
+export function requestFigures(totals: Totals, rows: RequestReport[] = []): Record<string, Figure<RequestReport>> {
+  const isPriced = totals.costUsd !== null || rows.some(({ estimate }) => estimate?.costUsd);
+  return {
+    read: orEstimate(
+      figure("Read", (row) => cacheCount(row, "read")),
+      "read",
+    ),
+    write: orEstimate(
+      figure("Write", (row) => cacheCount(row, "write")),
+      "write",
+    ),
+    uncached: orEstimate(
+      figure("Uncached", (row) => row.usage?.uncached ?? null),
+      "uncached",
+    ),
+    output: figure("Output", (row) => row.usage?.output ?? null),
+    ...(isPriced && {
+      cost: orEstimate(
+        figure("Cost", (row) => row.cost?.usd ?? null, dollars),
+        "costUsd",
+        dollars,
+      ),
+    }),
+    waste: waste(totals),
+    time: figure("Time", (row) => row.totalMs, duration),
+  };
+}
 
 export const hitRate = figure<Totals>("Hit rate", (totals) => totals.hitRate, percent);
 

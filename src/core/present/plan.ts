@@ -14,6 +14,9 @@ export const amountOf = ({ measure }: Plan, { costUsd, unreadTokens }: Forecast)
 export const forecastText = (plan: Plan, forecast: Forecast): string =>
   `≈ ${amountOf(plan, forecast)}${known(forecast.hitRate, (rate) => `, ${percent(rate)} hit rate`, "")}`;
 
+/** The session as it was sent, which is no estimate where every request reported its usage. */
+export const startText = (plan: Plan): string => forecastText(plan, plan.start).slice(plan.estimated ? 0 : "≈ ".length);
+
 /** "With 2 changes, this session costs ≈ $0.048, not $0.137." Undefined where no step helps. */
 export function planHeadline(plan: Plan, name: PlanName = "steps"): string | undefined {
   const end = plan[name].at(-1);

@@ -67,10 +67,12 @@ export const KINDS: Record<Finding["kind"], string> = {
   unavoidable: "Misses with no fix to offer",
 };
 
-/** A pattern that only restates another finding is left out. */
+/** A pattern that only restates another finding is neither shown nor counted. */
+export const standsAlone = ({ explainedBy }: Finding): boolean => explainedBy === undefined;
+
 export const byKind = (findings: Finding[]): [heading: string, findings: Finding[]][] =>
   Object.entries(KINDS).flatMap(([kind, heading]) => {
-    const found = findings.filter((finding) => finding.kind === kind && finding.explainedBy === undefined);
+    const found = findings.filter((finding) => finding.kind === kind && standsAlone(finding));
     return found.length ? [[heading, found]] : [];
   });
 

@@ -4,9 +4,11 @@ import { messageOf } from "../state/notices.ts";
 export interface Loaded<T> {
   value?: T;
   error?: string;
+  /** While there is no result yet: the one for the inputs before. */
+  previous?: T;
 }
 
-/** The result of `load` for the current `inputs`, and never one for earlier inputs. */
+/** The result of `load` for the current `inputs`. */
 export function useLoad<T>(load: () => Promise<T> | undefined, inputs: unknown[]): Loaded<T> {
   const request = useMemo(() => ({}), inputs);
   const [done, setDone] = useState<Loaded<T> & { request?: object }>({});
@@ -20,7 +22,7 @@ export function useLoad<T>(load: () => Promise<T> | undefined, inputs: unknown[]
       wanted = false;
     };
   }, [request]);
-  return done.request === request ? done : {};
+  return done.request === request ? done : { previous: done.value };
 }
 
 /** The time, drawn anew each second. */

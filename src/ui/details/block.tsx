@@ -5,19 +5,7 @@ import type { BlockView, Range } from "../../core/contract/views.ts";
 import { size } from "../../core/present/wording.ts";
 import { Line } from "../../figures/lines.tsx";
 import { TextWindow } from "../text/window.tsx";
-
-const KINDS: Partial<Record<BlockView["kind"], string>> = {
-  call: "tool call",
-  result: "tool result",
-  held: "history held by the provider",
-};
-
-/** "tool search", "assistant tool call search", "user" */
-export function blockName({ section, kind, role, name }: BlockView): string {
-  if (kind === "tool") return `tool ${name ?? ""}`.trim();
-  const speaker = kind === "result" || kind === "held" ? "" : role || section;
-  return [speaker, kind === "text" || kind === "other" ? "" : (KINDS[kind] ?? kind), name].filter(Boolean).join(" ");
-}
+import { blockName } from "./block-name.ts";
 
 /** Only inline images are drawn: nothing in a prompt may cause a fetch. */
 export function Images({ block }: { block: BlockView }) {

@@ -54,6 +54,8 @@ export function Usage({ row }: { row: RequestReport }) {
           facts={[
             ["Cache read", reported(cacheCount(row, "read"))],
             ["Predicted read", predicted || "No prediction"],
+            ["Predicted write", row.estimate ? `≈ ${count(row.estimate.write)}` : null],
+            ["Predicted uncached", row.estimate ? `≈ ${count(row.estimate.uncached)}` : null],
             ["Cache write", reported(cacheCount(row, "write"))],
             [row.verdict === "unknown" ? "Input" : "Uncached", reported(usage?.uncached)],
             ["Output", reported(usage?.output)],
@@ -75,6 +77,10 @@ export function Usage({ row }: { row: RequestReport }) {
                     : usage
                       ? "No price for this model"
                       : "Not known",
+              ],
+              [
+                "Predicted",
+                row.estimate?.costUsd ? `≈ ${dollars(row.estimate.costUsd)} for the input, in no total` : null,
               ],
               ["Net saving", cost?.savedUsd == null ? null : `${dollars(cost.savedUsd)} against no caching`],
               ["Wasted", row.wastedUsd ? estimate(row.wastedUsd, null) : null],

@@ -1,7 +1,7 @@
 import type { RequestReport, Totals, Verdict } from "../../core/contract/report.ts";
 import { figure, requestFigures } from "../../core/present/columns.ts";
 import { verdictText } from "../../core/present/wording.ts";
-import { Bar, inputTokens, Legend, ThreadModel, VerdictLabel } from "../../figures/request.tsx";
+import { Bar, inputTokens, Legend, largestInput, ThreadModel, VerdictLabel } from "../../figures/request.tsx";
 import type { DrawnColumn } from "../../figures/table.tsx";
 import type { SortKey } from "./sort.ts";
 
@@ -14,33 +14,37 @@ export interface GridColumn extends DrawnColumn<RequestReport> {
 
 const WORST_FIRST: Verdict[] = ["miss", "failed", "unknown", "uncacheable", "first", "hit"];
 
-export const gridColumns = (totals: Totals, scale: number): GridColumn[] => [
-  { name: "row", ...figure<RequestReport>("#", (row) => row.number), descending: true },
-  {
-    name: "model",
-    label: "Thread, model",
-    text: (row) => <ThreadModel row={row} />,
-    value: (row) => row.thread.padStart(8) + row.model,
-  },
-  {
-    name: "verdict",
-    label: "Verdict",
-    text: (row) => <VerdictLabel row={row} />,
-    value: (row) => WORST_FIRST.indexOf(row.verdict) + verdictText(row),
-  },
-  {
-    name: "input",
-    label: <Legend />,
-    text: (row) => <Bar row={row} scale={scale} />,
-    value: inputTokens,
-    descending: true,
-  },
-  ...Object.entries(requestFigures(totals))
-    .filter(([name]) => name !== "write" || totals.write)
-    // Where nothing is ever written, the uncached count is the one that shows a miss, and keeps its place when narrow.
-    .map(([name, column]) => ({
-      name: name === "uncached" && !totals.write ? "unread" : name,
-      ...column,
+export function gridColumns(totals: Totals, rows: RequestReport[]): GridColumn[] {
+  const scale = largestInput(rows);
+  const writes = totals.write || rows.some(({ estimate }) => estimate?.write);
+  return [
+    { name: "row", ...figure<RequestReport>("#", (row) => row.number), descending: true },
+    {
+      name: "model",
+      label: "Thread, model",
+      text: (row) => <ThreadModel row={row} />,
+      value: (row) => row.thread.padStart(8) + row.model,
+    },
+    {
+      name: "verdict",
+      label: "Verdict",
+      text: (row) => <VerdictLabel row={row} />,
+      value: (row) => WORST_FIRST.indexOf(row.verdict) + verdictText(row),
+    },
+    {
+      name: "input",
+      label: <Legend />,
+      text: (row) => <Bar row={row} scale={scale} />,
+      value: inputTokens,
       descending: true,
-    })),
-];
+    },
+    ...Object.entries(requestFigures(totals, rows))
+      .filter(([name]) => name !== "write" || writes)
+      // Where nothing is ever written, the uncached count is the one that shows a miss, and keeps its place when narrow.
+      .map(([name, column]) => ({
+        name: name === "uncached" && !writes ? "unread" : name,
+        ...column,
+        descending: true,
+      })),
+  ];
+}

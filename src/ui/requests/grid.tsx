@@ -2,7 +2,6 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the grid holds the focus and the keys for its rows
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { totalsOf } from "../../core/report/totals.ts";
-import { largestInput } from "../../figures/request.tsx";
 import { cellClass } from "../../figures/table.tsx";
 import { claim, rove } from "../controls/keys.ts";
 import { usePanel } from "../state/panel.ts";
@@ -15,7 +14,7 @@ export function Grid({ onEnter }: { onEnter: () => void }) {
   const rows = nav.shown.value;
   const pending = session.pending.value;
   const totals = session.overview.value?.totals;
-  const columns = useMemo(() => gridColumns(totals ?? totalsOf(all), largestInput(all)), [all, totals]);
+  const columns = useMemo(() => gridColumns(totals ?? totalsOf(all), all), [all, totals]);
   const selected = nav.selected.value;
   const at = selected ? rows.indexOf(selected) : -1;
   const list = useVirtualRows(rows.length + pending.length, session.live.value && !nav.order.value, at >= 0);

@@ -1,5 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Overview } from "../../core/contract/report.ts";
+import type { PlanName } from "../../core/contract/views.ts";
 import type { ReportFormat } from "../host.ts";
 import { matching } from "../requests/filter.ts";
 import { type Order, sorted } from "../requests/sort.ts";
@@ -7,7 +8,7 @@ import type { Session } from "./session.ts";
 
 export type View = "requests" | "findings" | "groups" | "trends" | "unreadable" | "sessions";
 export type DetailsTab = "diff" | "prompt" | "usage" | "raw" | "initiator";
-export type DialogName = ReportFormat | "har" | "prices" | "recorder";
+export type DialogName = ReportFormat | "har" | "fixed" | "prices" | "recorder";
 
 /** The requests of one finding or group, looked up anew as the session grows. */
 export interface Scope {
@@ -24,6 +25,7 @@ export class Navigation {
   readonly order = signal<Order | null>(null);
   readonly selectedId = signal<string | null>(null);
   readonly detailsOpen = signal(false);
+  readonly plan = signal<PlanName>("steps");
   readonly detailsTab = signal<DetailsTab>("diff");
 
   readonly narrowed = computed(() => this.filter.value.trim() !== "" || this.scope.value !== null);

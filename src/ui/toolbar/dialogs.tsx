@@ -1,7 +1,8 @@
 import { usePanel } from "../state/panel.ts";
-import { ReportDialog, SaveSessionDialog } from "./export-dialogs.tsx";
+import { FixedRequestsDialog, SaveSessionDialog } from "./har-dialogs.tsx";
 import { PricesDialog } from "./prices-dialog.tsx";
 import { RecorderDialog } from "./recorder-dialog.tsx";
+import { ReportDialog } from "./report-dialog.tsx";
 
 export function Dialogs() {
   const { dialog } = usePanel().nav;
@@ -13,5 +14,6 @@ export function Dialogs() {
   if (name === "prices") return <PricesDialog onClose={onClose} />;
   if (name === "recorder") return <RecorderDialog onClose={onClose} />;
   if (name === "har") return <SaveSessionDialog onClose={onClose} />;
+  if (name === "fixed") return <FixedRequestsDialog onClose={onClose} />;
   return <ReportDialog format={name} onClose={onClose} />;
 }

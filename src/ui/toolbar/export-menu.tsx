@@ -9,15 +9,17 @@ export const EXPORTS = {
   json: { label: "JSON report", use: "The whole result, for scripts" },
   csv: { label: "CSV report", use: "A row per request" },
   har: { label: "Save session", use: "HAR with whole prompts" },
+  fixed: { label: "Fixed requests", use: "HAR as the plan would send it" },
 };
 
 export function ExportMenu() {
   const { session, nav } = usePanel();
   const menu = useRef<HTMLDivElement>(null);
-  const empty = !session.rows.value.length && !session.overview.value?.unreadable.length;
+  const overview = session.overview.value;
+  const empty = !session.rows.value.length && !overview?.unreadable.length && !overview?.explicitCaches.length;
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Escape") event.stopPropagation();
-    rove(event, "button", ["ArrowUp", "ArrowDown"]);
+    rove(event, "button:enabled", ["ArrowUp", "ArrowDown"]);
   };
   return (
     <>
@@ -36,6 +38,7 @@ export function ExportMenu() {
             type="button"
             role="menuitem"
             data-format={format}
+            disabled={format === "fixed" && !overview?.plan.steps.length}
             autofocus={index === 0}
             onClick={() => {
               menu.current?.hidePopover();

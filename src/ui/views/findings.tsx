@@ -1,14 +1,17 @@
 import { count, plural } from "../../core/common/words.ts";
 import type { Finding, Overview } from "../../core/contract/report.ts";
+import { standsAlone } from "../../core/present/wording.ts";
 import { Findings } from "../../figures/findings.tsx";
 import { Paged } from "../controls/paged.tsx";
 import { Page } from "../controls/tabs.tsx";
+import { PlanView } from "../plan/plan-view.tsx";
 import { BuiltAt } from "../source/built-at.tsx";
 import { CopyBrief } from "../source/copy-brief.tsx";
 import { usePanel } from "../state/panel.ts";
 import { Empty } from "./empty.tsx";
 
-export function FindingsView({ overview: { findings, totals } }: { overview: Overview }) {
+export function FindingsView({ overview }: { overview: Overview }) {
+  const { findings, totals, plan } = overview;
   const { nav } = usePanel();
   if (!findings.length)
     return (
@@ -38,8 +41,9 @@ export function FindingsView({ overview: { findings, totals } }: { overview: Ove
   );
   return (
     <Page>
+      {plan.steps.length > 0 && <PlanView overview={overview} />}
       <div class="findings stack loose">
-        <Paged items={findings} size={20}>
+        <Paged items={findings.filter(standsAlone)} size={20}>
           {(shown) => <Findings findings={shown} footer={footer} />}
         </Paged>
       </div>

@@ -1,5 +1,6 @@
 import { count } from "../../core/common/words.ts";
 import type { Overview } from "../../core/contract/report.ts";
+import { standsAlone } from "../../core/present/wording.ts";
 import { type Tab, Tabs } from "../controls/tabs.tsx";
 import { Requests } from "../requests/requests.tsx";
 import { Sessions } from "../sessions/sessions.tsx";
@@ -8,6 +9,7 @@ import { usePanel } from "../state/panel.ts";
 import { NoRequests } from "./empty.tsx";
 import { FindingsView } from "./findings.tsx";
 import { GroupsView } from "./groups.tsx";
+import { LiveSummary } from "./live-summary.tsx";
 import { TrendsView } from "./trends.tsx";
 import { UnreadableView } from "./unreadable.tsx";
 
@@ -22,7 +24,7 @@ export function Views() {
   const unreadable = overview?.unreadable.length;
   const tabs = [
     tab("requests", "Requests", session.rows.value.length),
-    tab("findings", "Findings", overview?.findings.length),
+    tab("findings", "Findings", overview?.findings.filter(standsAlone).length),
     tab("groups", "Groups"),
     tab("trends", "Trends"),
     ...(unreadable || nav.view.value === "unreadable" ? [tab("unreadable", "Unreadable", unreadable)] : []),
@@ -30,6 +32,7 @@ export function Views() {
   ];
   return (
     <Tabs label="Views" tabs={tabs} current={nav.view}>
+      {nav.view.value !== "sessions" && <LiveSummary />}
       <Content key={nav.view.value === "sessions" ? "" : session.id.value} overview={overview} />
     </Tabs>
   );

@@ -29,7 +29,7 @@ export function Explanation({ row }: { row: RequestReport }) {
         );
         const brief = finding && finding.kind !== "unavoidable" && <CopyBrief finding={finding} id={row.id} />;
         const builtAt = finding && <BuiltAt finding={finding} id={row.id} />;
-        const fix = <Fix advice={finding?.kind === "unavoidable"}>{cause.fix}</Fix>;
+        const fix = <Fix finding={finding}>{finding?.fix ?? cause.fix}</Fix>;
         // Further causes are folded, so that the first one and its diff fit a narrow pane together.
         return index > 0 ? (
           <details class="also">

@@ -5,7 +5,8 @@ import { Line } from "../../../figures/lines.tsx";
 import { Marked } from "../../../figures/marked.tsx";
 import { Paged } from "../../controls/paged.tsx";
 import { TextWindow } from "../../text/window.tsx";
-import { Block, BlockText, blockName, Disclosure, Images } from "../block.tsx";
+import { Block, BlockText, Disclosure, Images } from "../block.tsx";
+import { blockName } from "../block-name.ts";
 import type { Piece, Side } from "./pieces.ts";
 
 const REACH = 400;
@@ -66,20 +67,20 @@ export function PieceView({ piece, unread }: { piece: Piece; unread?: Set<BlockV
     case "heading":
       return (
         <p class="heading">
-          <b>{blockName(piece.block)}</b> <code class="faint">{piece.block.pointer}</code>
+          {piece.name && <b>{piece.name}</b>} <code class="faint">{piece.place}</code>
         </p>
       );
     case "context":
       return (
         <Line tone="same">
-          <Marked text={piece.block.text} range={piece.range} />
+          <Marked text={piece.text} range={piece.range} />
         </Line>
       );
     case "folded":
       return (
-        <Disclosure summary={`${extent(piece.block.text, piece.range)} ${unchanged(piece.block)}`}>
+        <Disclosure summary={`${extent(piece.text, piece.range)} ${unchanged(piece.block)}`}>
           <Line tone="same">
-            <TextWindow text={piece.block.text} range={piece.range} />
+            <TextWindow text={piece.text} range={piece.range} />
           </Line>
         </Disclosure>
       );
@@ -96,6 +97,20 @@ export function PieceView({ piece, unread }: { piece: Piece; unread?: Set<BlockV
           </Line>
         </>
       );
+    case "lines": {
+      const side = (tone: "removed" | "added", text: string) =>
+        text && (
+          <Line tone={tone}>
+            <TextWindow text={text} reach={2 * REACH} />
+          </Line>
+        );
+      return (
+        <>
+          {side("removed", piece.before)}
+          {side("added", piece.after)}
+        </>
+      );
+    }
     case "edit": {
       const side = (props: Side) => <TextWindow {...props} focus={props.caret} reach={REACH} />;
       return (

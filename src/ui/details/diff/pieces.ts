@@ -1,13 +1,15 @@
 import { nth } from "../../../core/common/lists.ts";
 import { atCharacter } from "../../../core/common/text.ts";
 import type { BlockView, Comparison, DiffStep, Range, Span } from "../../../core/contract/views.ts";
+import { blockName } from "../block-name.ts";
 
 /** A comparison cut into what the diff draws, top to bottom. */
 export type Piece =
   | { type: "same" | "appended" | "removed" | "added"; blocks: BlockView[] }
   | { type: "moved"; moves: Move[] }
-  | { type: "heading"; block: BlockView }
-  | { type: "context" | "folded"; block: BlockView; range: Range }
+  | { type: "heading"; name?: string; place: string | null }
+  | { type: "context" | "folded"; text: string; range: Range; block?: BlockView }
+  | { type: "lines"; before: string; after: string }
   | { type: "images"; before: BlockView; after: BlockView }
   | { type: "edit"; before: Side; after: Side };
 
@@ -23,13 +25,18 @@ export interface Side {
   range: Range;
   marks: Range[];
   caret?: number;
+  /** Its white space is only layout. */
+  indented?: boolean;
 }
 
 /** Characters of a long line to keep on each side of a change. */
 const CONTEXT = 100;
+/** A fold over fewer characters would take more room than they do. */
+export const LEAST_CUT = 40;
 const MOST_SPANS = 30;
 
-export const isChange = ({ type }: Piece): boolean => ["removed", "added", "moved", "images", "edit"].includes(type);
+export const isChange = ({ type }: Piece): boolean =>
+  ["removed", "added", "moved", "images", "edit", "lines"].includes(type);
 
 export function piecesOf({ before, after, steps }: Comparison): Piece[] {
   const pieces: Piece[] = [];
@@ -55,24 +62,38 @@ function placesOf(blocks: BlockView[]): number[] {
 }
 
 function editPieces(before: BlockView, after: BlockView, { spans, caret }: DiffStep & { type: "edited" }): Piece[] {
-  const pieces: Piece[] = [{ type: "heading", block: after }];
-  const { text } = after;
+  const pieces: Piece[] = [{ type: "heading", name: blockName(after), place: after.pointer }];
   const sameImages = before.images.join() === after.images.join();
   if (!sameImages) pieces.push({ type: "images", before, after });
   if (!sameImages && after.kind === "media") return pieces;
+  return pieces.concat(
+    textPieces(before.text, after.text, spans, { caret }).map((piece) =>
+      piece.type === "folded" ? { ...piece, block: after } : piece,
+    ),
+  );
+}
 
-  const hunks = hunksOf(spans, text);
+/** Two versions of a text: each changed line, with the rest folded. */
+export function textPieces(
+  before: string,
+  after: string,
+  spans: Span[],
+  { caret, indented }: Pick<Side, "caret" | "indented">,
+): Piece[] {
+  const pieces: Piece[] = [];
+  const hunks = hunksOf(spans, after);
   let done = 0;
   hunks.forEach((hunk, index) => {
     const [first, last] = [nth(hunk, 0), nth(hunk, hunk.length - 1)];
-    const lead = first.after[0] - Math.max(done, lineStart(text, first.after[0]));
+    const lead = first.after[0] - Math.max(done, lineStart(after, first.after[0]));
     const trail =
-      Math.min(hunks[index + 1]?.[0]?.after[0] ?? text.length, lineEnd(text, last.after[1])) - last.after[1];
-    const side = (name: keyof Span, { text }: BlockView): Side => ({
+      Math.min(hunks[index + 1]?.[0]?.after[0] ?? after.length, lineEnd(after, last.after[1])) - last.after[1];
+    const side = (name: keyof Span, text: string): Side => ({
       text,
       range: [first[name][0] - lead, last[name][1] + trail],
       marks: hunk.map((span) => span[name]),
       caret: index === 0 ? caret : undefined,
+      indented,
     });
     pieces.push(...unchanged(after, [done, first.after[0] - lead]), {
       type: "edit",
@@ -81,7 +102,7 @@ function editPieces(before: BlockView, after: BlockView, { spans, caret }: DiffS
     });
     done = last.after[1] + trail;
   });
-  return [...pieces, ...unchanged(after, [done, text.length])];
+  return [...pieces, ...unchanged(after, [done, after.length])];
 }
 
 /** Gathers the spans that stand close together on one line. */
@@ -99,8 +120,7 @@ function hunksOf(spans: Span[], text: string): Span[][] {
 }
 
 /** Text between changes: the line that touches a change is shown, and the rest is folded. */
-function unchanged(block: BlockView, [from, to]: Range): Piece[] {
-  const { text } = block;
+function unchanged(text: string, [from, to]: Range): Piece[] {
   const start = from > 0 && text[from] === "\n" ? from + 1 : from;
   const end = to < text.length && text[to - 1] === "\n" ? to - 1 : to;
   const foldStart = start > from ? lineEnd(text, start) : start;
@@ -117,16 +137,16 @@ function unchanged(block: BlockView, [from, to]: Range): Piece[] {
           ],
           ["context", foldEnd, end],
         ];
-  return parts.flatMap(([type, ...range]) => (range[0] < range[1] ? [{ type, block, range }] : []));
+  return parts.flatMap(([type, ...range]) => (range[0] < range[1] ? [{ type, text, range }] : []));
 }
 
 function lineStart(text: string, offset: number): number {
-  const limit = atCharacter(text, Math.max(0, offset - CONTEXT));
+  const limit = offset < CONTEXT + LEAST_CUT ? 0 : atCharacter(text, offset - CONTEXT);
   return limit + text.slice(limit, offset).lastIndexOf("\n") + 1;
 }
 
 function lineEnd(text: string, offset: number): number {
-  const limit = atCharacter(text, Math.min(text.length, offset + CONTEXT));
+  const limit = text.length - offset < CONTEXT + LEAST_CUT ? text.length : atCharacter(text, offset + CONTEXT);
   const found = text.slice(offset, limit).indexOf("\n");
   return found < 0 ? limit : offset + found;
 }

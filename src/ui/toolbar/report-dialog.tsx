@@ -7,6 +7,7 @@ import type { ReportFormat } from "../host.ts";
 import { usePanel } from "../state/panel.ts";
 import { Reader } from "../text/reader.tsx";
 import { EXPORTS } from "./export-menu.tsx";
+import { WholeSession } from "./whole-session.tsx";
 
 const TYPES: Record<ReportFormat, string> = {
   html: "text/html",
@@ -63,6 +64,7 @@ export function ReportDialog({ format, onClose }: { format: ReportFormat; onClos
           <span class="faint">{HOLDS[quoting]}</span>
         </div>
       )}
+      <WholeSession />
       <Problem>{error}</Problem>
       <div class="preview pane" aria-busy={!file}>
         {text !== undefined && (format === "html" ? <HtmlPreview html={text} /> : <Reader text={text} />)}
@@ -70,7 +72,7 @@ export function ReportDialog({ format, onClose }: { format: ReportFormat; onClos
       <div class="inline actions">
         <span class="faint">
           {cut && `Previewing the first ${size(PREVIEW_BYTES)} of `}
-          {file ? size(file.size) : !error && "Preparing…"}
+          {file ? size(file.size) : !error && <progress aria-label="Preparing the report" />}
         </span>
         {text !== undefined && !cut && format !== "html" && <CopyButton text={() => text}>Copy</CopyButton>}
         <button type="submit" id="save" class="button primary" disabled={!file}>
@@ -89,32 +91,4 @@ function HtmlPreview({ html }: { html: string }) {
     return `${rows.slice(0, PREVIEW_ROWS).join("</tr>")}</tr><tr><td colspan="20">The saved file has the remaining rows.</td></tr></tbody>`;
   });
   return <iframe title="Preview of the report" sandbox="" srcdoc={shortened} />;
-}
-
-export function SaveSessionDialog({ onClose }: { onClose: () => void }) {
-  const { host, files, notices } = usePanel();
-  const [saving, setSaving] = useState(false);
-  const save = () => {
-    setSaving(true);
-    host.service
-      .saveSession()
-      .then((har) => files.save(har, "har"), notices.fail)
-      .finally(onClose);
-  };
-  return (
-    <Dialog title="Save session" onClose={onClose} onSubmit={save}>
-      <p class="note">
-        This file holds <b>whole prompts and answers</b>. Credentials are removed, but nothing else is. To share
-        findings, export a report instead.
-      </p>
-      <p>
-        Import the file here, or give it to <code>coldbyte analyze</code>, to get the same analysis.
-      </p>
-      <div class="inline actions">
-        <button type="submit" id="save" class="button primary" disabled={saving}>
-          {saving ? "Saving…" : "Save as HAR"}
-        </button>
-      </div>
-    </Dialog>
-  );
 }
