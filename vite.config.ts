@@ -92,13 +92,14 @@ const extension = (browser: keyof typeof MANIFESTS): UserConfig => ({
     license: { fileName: "licenses.md" },
     chunkSizeWarningLimit: 1000,
     rolldownOptions: {
-      // The manifest names none of these. As an input, the worker shares code and a list of licences with the pages.
+      // The manifest names none of these. As an input, a worker shares code and a list of licences with the pages.
       input: {
         panel: "src/extension/panel.html",
         page: "src/extension/page.html",
         worker: "src/worker/worker.ts",
+        "source-worker": "src/extension/source/worker.ts",
       },
-      output: { entryFileNames: ({ name }) => (name === "worker" ? "worker.js" : "assets/[name]-[hash].js") },
+      output: { entryFileNames: ({ name }) => (name.endsWith("worker") ? "[name].js" : "assets/[name]-[hash].js") },
     },
   },
 });

@@ -3,7 +3,7 @@ import { nth } from "../core/common/lists.ts";
 import type { Exchange, Frame } from "../core/contract/exchange.ts";
 import type { Captured } from "../core/contract/quote.ts";
 import type { Finding } from "../core/contract/report.ts";
-import { exampleOf, type Fault } from "../core/explain/cause.ts";
+import { exampleOf, type Fault, type Remedy } from "../core/explain/cause.ts";
 import type { Billed } from "../core/plan/bill.ts";
 import type { Planned } from "../core/plan/plan.ts";
 import { problemsOf } from "../core/plan/problems.ts";
@@ -25,20 +25,22 @@ export type ChangedText = Record<"lead" | "removed" | "added" | "trail", string>
 /** What leads from a finding to the app's code. It is for the panel, and is not masked. */
 export interface Clues {
   frames: Frame[];
-  calledAt: number;
   changed: ChangedText | null;
 }
 
 /** Room for a long inserted value, such as a list of documents, between the fixed text and the change in it. */
 const REACH = 4000;
 
+/** With other faults, such as a trimmed history, the code that made the text is not the code to change. */
+const FOR_BUILT_TEXT: Remedy[] = ["move-to-end", "move-values", "restore", "keep-tools"];
+
 export function cluesOf(session: OpenSession, subject: Subject): Clues {
   const { member, fault } = faultOf(session, subject);
-  const excerpt = member && fault && exampleOf(member, fault)?.excerpt;
+  const isBuilt = fault?.remedies.some((remedy) => FOR_BUILT_TEXT.includes(remedy));
+  const excerpt = member && fault && isBuilt && exampleOf(member, fault)?.excerpt;
   const exchange = member && session.exchange(member.turn.call.id);
   return {
     frames: exchange?.initiator ?? [],
-    calledAt: exchange?.startedAt ?? 0,
     changed: excerpt
       ? {
           lead: textOf(excerpt.lead, "end"),

@@ -7,9 +7,10 @@ interface Event<T> {
   addListener(listener: (value: T) => void): void;
 }
 
-interface Resource {
+export interface Resource {
   url: string;
   type: string;
+  getContent(callback: (text?: string | null, encoding?: string) => void): void;
 }
 
 interface EvalFailure {

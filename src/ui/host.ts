@@ -1,4 +1,4 @@
-import type { Exchange, Frame } from "../core/contract/exchange.ts";
+import type { Exchange } from "../core/contract/exchange.ts";
 import type { CustomPrices } from "../core/contract/prices.ts";
 import type { Quoting } from "../core/contract/quote.ts";
 import type { Forecast, Overview, RequestReport, Totals } from "../core/contract/report.ts";
@@ -14,8 +14,6 @@ export type { ReportFormat };
 export interface Host {
   service: SessionService;
   capture: Capture;
-  /** Opens a frame in Sources. Absent where the browser cannot. */
-  openSource?: (frame: Frame) => Promise<void>;
   /** Absent where no page is inspected. */
   sources?: Sources;
 }

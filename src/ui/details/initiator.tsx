@@ -1,12 +1,18 @@
-import type { Exchange, Frame } from "../../core/contract/exchange.ts";
-import { Table } from "../../figures/table.tsx";
+import type { Exchange } from "../../core/contract/exchange.ts";
+import { Problem } from "../controls/dialog.tsx";
+import { useLoad } from "../controls/load.ts";
 import { Page } from "../controls/tabs.tsx";
+import { asCaptured } from "../source/paths.ts";
+import { Stack } from "../source/stack.tsx";
 import { usePanel } from "../state/panel.ts";
 import { Empty } from "../views/empty.tsx";
 
 export function Initiator({ exchange: { initiator, source } }: { exchange: Exchange }) {
-  const { host, notices } = usePanel();
-  const { openSource } = host;
+  const { sources } = usePanel().host;
+  const { value: mapped, error } = useLoad(
+    () => (initiator.length ? sources?.stack(initiator) : undefined),
+    [initiator],
+  );
   if (!initiator.length)
     return (
       <Empty title="No call stack">
@@ -17,29 +23,17 @@ export function Initiator({ exchange: { initiator, source } }: { exchange: Excha
         </p>
       </Empty>
     );
-  const place = (frame: Frame) => {
-    if (!frame.url) return "(no file)";
-    const label = `${frame.url.split(/[?#]/)[0]?.split("/").at(-1) || frame.url}:${frame.line + 1}`;
-    return openSource ? (
-      <button
-        type="button"
-        class="link"
-        title={`Open ${frame.url} in Sources`}
-        onClick={() => openSource(frame).catch(notices.fail)}
-      >
-        {label}
-      </button>
-    ) : (
-      <span title={frame.url}>{label}</span>
-    );
-  };
-  const columns = [
-    { label: "Function", text: (frame: Frame) => <code>{frame.functionName || "(anonymous)"}</code> },
-    { label: "Source", text: place },
-  ];
+  const captured = () => initiator.map((frame) => asCaptured(frame, error ? undefined : "not-loaded"));
   return (
     <Page>
-      <Table name="frames" columns={columns} items={initiator} />
+      <Problem>{error}</Problem>
+      {sources && !mapped && !error ? (
+        <p class="faint" role="status">
+          Reading the page's source maps…
+        </p>
+      ) : (
+        <Stack frames={mapped ?? captured()} />
+      )}
     </Page>
   );
 }

@@ -15,6 +15,7 @@ export function BuiltAt({ finding, id }: Subject) {
   return place ? (
     <p class="built-at">
       Built at <SourceLink place={place} />
+      {place.unmapped && <span class="faint"> of the script that ran, which has no source map</span>}
     </p>
   ) : null;
 }

@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { SourceFinder } from "./finder.ts";
+
+expose(SourceFinder);
