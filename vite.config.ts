@@ -119,14 +119,22 @@ const node: UserConfig = {
   },
 };
 
+/** Keeps packages out of a source map, which they would make larger than the bundle. */
+const mapOwnCodeOnly: Plugin = {
+  name: "map-own-code-only",
+  transform: { filter: { id: /node_modules/ }, handler: (code) => ({ code, map: { mappings: "" } }) },
+};
+
 /** The demo's page, under the fixed names that its server knows. Not minified, so that call stacks read well. */
 const demo: UserConfig = {
+  plugins: [mapOwnCodeOnly],
   root: "src/demo/page",
   publicDir: false,
   build: {
     outDir: "../../../dist/demo",
     emptyOutDir: true,
     minify: false,
+    sourcemap: "inline",
     chunkSizeWarningLimit: 4000,
     rolldownOptions: { output: { entryFileNames: "app.js", assetFileNames: "app[extname]", codeSplitting: false } },
   },

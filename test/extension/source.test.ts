@@ -50,6 +50,7 @@ describe("a stack", () => {
     ["no-map", { [SCRIPT]: ["document"] }, {}, 0],
     ["not-loaded", { [`${SITE}/other.js`]: ["script", code] }, served, 0],
     ["not-loaded", { [SCRIPT]: ["other"] }, served, 0],
+    ["not-loaded", { [SCRIPT]: ["original", SOURCE] }, served, 0],
     ["other-host", elsewhere, { "https://maps.test/m": map }, 0],
     ["unreadable", { [SCRIPT]: naming("file:///etc/passwd") }, {}, 0],
     ["unreadable", { [SCRIPT]: naming("main.js.map") }, {}, 1],

@@ -17,7 +17,8 @@ export async function mapStack(scripts: Scripts, frames: Frame[]): Promise<Sourc
   const mapped = new Map<Frame, SourceFrame>();
   for (const [url, inScript] of groupBy(frames, ({ url }) => url)) {
     const loaded = scripts.find(url);
-    const places = loaded && (await mapScript(scripts, loaded, inScript));
+    // An original may have taken over the address of a module that was replaced.
+    const places = loaded && loaded.kind !== "original" ? await mapScript(scripts, loaded, inScript) : undefined;
     for (const [i, frame] of inScript.entries()) mapped.set(frame, places?.[i] ?? asCaptured(frame, "not-loaded"));
   }
   return frames.flatMap((frame) => mapped.get(frame) ?? []);
