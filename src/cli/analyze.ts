@@ -1,10 +1,10 @@
-import { parseArgs } from "node:util";
 import { InputError } from "../capture/input-error.ts";
 import { inertJson } from "../core/present/inert.ts";
 import type { Result } from "../index.ts";
 import { applyGates } from "./apply-gates.ts";
 import { analyzeFiles, nameOf, readPrices } from "./files.ts";
 import { GATE_HELP, GATE_OPTIONS, gatesOf } from "./gates.ts";
+import { parseCommand } from "./options.ts";
 import { QUOTING_HELP, QUOTING_OPTIONS, quotingOf } from "./quoting.ts";
 import { summaryText } from "./summary.ts";
 import { oneLine, styled } from "./terminal.ts";
@@ -29,22 +29,15 @@ Example:
   coldbyte analyze run.har --min-hit-rate 0.8 --fail-on volatile-value`;
 
 export async function run(args: string[]): Promise<number> {
-  const { values, positionals: paths } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: {
-      json: { type: "boolean" },
-      prices: { type: "string" },
-      merge: { type: "boolean" },
-      ...QUOTING_OPTIONS,
-      ...GATE_OPTIONS,
-      help: { type: "boolean", short: "h" },
-    },
+  const parsed = parseCommand(args, HELP, {
+    json: { type: "boolean" },
+    prices: { type: "string" },
+    merge: { type: "boolean" },
+    ...QUOTING_OPTIONS,
+    ...GATE_OPTIONS,
   });
-  if (values.help) {
-    console.log(HELP);
-    return 0;
-  }
+  if (!parsed) return 0;
+  const { values, positionals: paths } = parsed;
   if (!paths.length) throw new InputError("Name a HAR or session file, as in: coldbyte analyze run.har");
   const gates = gatesOf(values);
   const options = { prices: readPrices(values.prices), excerpts: quotingOf(values) };

@@ -1,4 +1,3 @@
-import { parseArgs } from "node:util";
 import { InputError } from "../capture/input-error.ts";
 import { plural } from "../core/common/words.ts";
 import type { Envelope } from "../export/fixed.ts";
@@ -6,6 +5,7 @@ import { envelopeOf, fixedExchanges } from "../export/fixed.ts";
 import { harParts } from "../export/har.ts";
 import { analysisOf } from "../library/analyze.ts";
 import { nameOf, readFiles, readPrices, writeOutput } from "./files.ts";
+import { parseCommand } from "./options.ts";
 import { planText } from "./plan.ts";
 import { oneLine } from "./terminal.ts";
 
@@ -24,20 +24,13 @@ Options:
 const PRIVATE = 0o600;
 
 export async function run(args: string[]): Promise<number> {
-  const { values, positionals: paths } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: {
-      out: { type: "string", short: "o" },
-      safe: { type: "boolean" },
-      prices: { type: "string" },
-      help: { type: "boolean", short: "h" },
-    },
+  const parsed = parseCommand(args, HELP, {
+    out: { type: "string", short: "o" },
+    safe: { type: "boolean" },
+    prices: { type: "string" },
   });
-  if (values.help) {
-    console.log(HELP);
-    return 0;
-  }
+  if (!parsed) return 0;
+  const { values, positionals: paths } = parsed;
   const { out } = values;
   const [path] = paths;
   if (!path || paths.length > 1 || !out)

@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from "node:fs";
-import { parseArgs } from "node:util";
 import { InputError } from "../capture/input-error.ts";
 import { plural } from "../core/common/words.ts";
 import { applyGates } from "./apply-gates.ts";
@@ -7,6 +6,7 @@ import { readPrices } from "./files.ts";
 import { GATE_HELP, GATE_OPTIONS, gatesOf } from "./gates.ts";
 import { ownCommand, shellWord } from "./hint.ts";
 import { interrupted } from "./interrupt.ts";
+import { parseCommand } from "./options.ts";
 import { QUOTING_HELP, QUOTING_OPTIONS, quotingOf } from "./quoting.ts";
 import { runCommand } from "./record/command.ts";
 import { commandGreeting, serverGreeting } from "./record/greeting.ts";
@@ -48,23 +48,16 @@ const NO_CALL_HINT =
 export async function run(args: string[]): Promise<number> {
   const divide = args.includes("--") ? args.indexOf("--") : args.length;
   const command = args.slice(divide + 1);
-  const { values, positionals } = parseArgs({
-    args: args.slice(0, divide),
-    allowPositionals: true,
-    options: {
-      upstream: { type: "string", multiple: true },
-      port: { type: "string" },
-      out: { type: "string", short: "o" },
-      prices: { type: "string" },
-      ...QUOTING_OPTIONS,
-      ...GATE_OPTIONS,
-      help: { type: "boolean", short: "h" },
-    },
+  const parsed = parseCommand(args.slice(0, divide), HELP, {
+    upstream: { type: "string", multiple: true },
+    port: { type: "string" },
+    out: { type: "string", short: "o" },
+    prices: { type: "string" },
+    ...QUOTING_OPTIONS,
+    ...GATE_OPTIONS,
   });
-  if (values.help) {
-    console.log(HELP);
-    return 0;
-  }
+  if (!parsed) return 0;
+  const { values, positionals } = parsed;
   const given = (values.upstream ?? []).map(upstreamOf);
   if (positionals.length || !(command.length || given.length)) {
     const own = `${ownCommand()} record`;

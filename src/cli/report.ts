@@ -1,8 +1,8 @@
 import { basename, extname } from "node:path";
-import { parseArgs } from "node:util";
 import { InputError } from "../capture/input-error.ts";
 import { type ReportFormat, renderReport } from "../export/render.ts";
 import { analyzeFiles, readPrices, writeOutput } from "./files.ts";
+import { parseCommand } from "./options.ts";
 import { QUOTING_HELP, QUOTING_OPTIONS, quotingOf } from "./quoting.ts";
 import { oneLine } from "./terminal.ts";
 
@@ -28,21 +28,14 @@ const FORMATS: Record<string, ReportFormat> = {
 };
 
 export async function run(args: string[]): Promise<number> {
-  const { values, positionals: paths } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: {
-      out: { type: "string", short: "o" },
-      merge: { type: "boolean" },
-      ...QUOTING_OPTIONS,
-      prices: { type: "string" },
-      help: { type: "boolean", short: "h" },
-    },
+  const parsed = parseCommand(args, HELP, {
+    out: { type: "string", short: "o" },
+    merge: { type: "boolean" },
+    ...QUOTING_OPTIONS,
+    prices: { type: "string" },
   });
-  if (values.help) {
-    console.log(HELP);
-    return 0;
-  }
+  if (!parsed) return 0;
+  const { values, positionals: paths } = parsed;
   const { out } = values;
   if (!paths.length || (paths.length > 1 && !values.merge) || !out)
     throw new InputError(

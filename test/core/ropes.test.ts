@@ -134,3 +134,14 @@ test("a credential is masked in a long text as in a short one, wherever it stand
     150,
   );
 });
+
+test("passages keep their chunks in any order, and short lines make no short chunks", () => {
+  const table = new ChunkTable();
+  const text = writer(4);
+  const passages = Array.from({ length: 20 }, () => text.prose(2000));
+  const chunksIn = (parts) => table.ropeOf(JSON.stringify(parts.join("\n\n"))).chunks;
+  const known = new Set(chunksIn(passages));
+  expect(chunksIn(passages.toReversed()).filter((chunk) => !known.has(chunk)).length).toBeLessThan(10);
+  const column = Array.from({ length: 20_000 }, () => text.below(1e6)).join("\n");
+  expect(chunksIn([column]).length).toBeLessThan(column.length / 400);
+});

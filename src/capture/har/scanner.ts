@@ -1,7 +1,8 @@
 import type { Chunk } from "../../core/common/rope.ts";
 import { fromUtf8, toUtf8 } from "../../core/common/text.ts";
 import { concat, viewOf } from "../bytes.ts";
-import { ChunkTable, MAX_CHUNK, type Seen } from "../chunks.ts";
+import { ChunkTable, type Seen } from "../chunks.ts";
+import { MAX_CHUNK } from "../cuts.ts";
 import { MAX_BODY } from "../limits.ts";
 
 /** An element of `log.entries`, with its request body lifted out. `json` is null when it is too large to hold. */

@@ -75,3 +75,5 @@ export function joined(texts: SharedText[]): SharedText {
 
 /** Apps join texts with a blank line or one this short, such as a rule or a closing tag. A cut there keeps each text's chunks the same in any order. */
 export const LONGEST_DIVIDER = 12;
+/** Dividers that stand closer than this are a table's or a program's short lines. */
+export const SHORTEST_PASSAGE = 200;
