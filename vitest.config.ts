@@ -24,6 +24,8 @@ export default defineConfig({
           exclude: ["test/e2e/**"],
           // Loading the core anew for each file would take longer than most of them do.
           isolate: false,
+          // Node reads these at every start, and the tests start it hundreds of times.
+          env: { NODE_EXTRA_CA_CERTS: "" },
           setupFiles: "test/support/ropes.ts",
           testTimeout: 60_000,
         },

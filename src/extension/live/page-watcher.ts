@@ -7,10 +7,9 @@ import { readFrame } from "./page-reader.ts";
 
 /** Calls that end together share a reading. */
 const LEAST_PAUSE_MS = 10;
-/** While calls are under way, or a new document is due. */
-const BUSY_PAUSE_MS = 10;
-const QUIET_PAUSE_MS = 100;
-const BUSY_FOR_MS = 1000;
+/** The pause grows with the time since the last call or navigation, so that a quiet page costs next to nothing. */
+const PAUSE_PER_QUIET_MS = 1 / 30;
+const MOST_PAUSE_MS = 250;
 
 /** A frame that cannot be reached for this long has gone. Until then its next document may bring its last events. */
 const GONE_AFTER_MS = 3000;
@@ -71,7 +70,7 @@ export class PageWatcher {
     const isTop = frameUrl === undefined;
     let last: { document?: string; readAt: number } = { readAt: Date.now() };
     let receipt: Receipt | undefined;
-    let newsAt = 0;
+    let newsAt = Date.now();
     const moveTo = (document?: string) => {
       if (last.document && last.document !== document) this.#listener.onDocumentGone(last.document, { ...last, isTop });
       last = { document, readAt: Date.now() };
@@ -96,9 +95,9 @@ export class PageWatcher {
       if (reading?.more) continue;
       if (reading || !last.document) this.#readAt.set(frameUrl, askedAt);
       this.#listener.onCaughtUp();
-      const busy = askedAt - Math.max(newsAt, this.#navigatedAt) < BUSY_FOR_MS;
+      const pause = Math.min(MOST_PAUSE_MS, (askedAt - Math.max(newsAt, this.#navigatedAt)) * PAUSE_PER_QUIET_MS);
       await sleep(LEAST_PAUSE_MS);
-      await Promise.race([woken, sleep(busy ? BUSY_PAUSE_MS : QUIET_PAUSE_MS)]);
+      await Promise.race([woken, sleep(pause)]);
     }
     moveTo(undefined);
     this.#readAt.delete(frameUrl);
